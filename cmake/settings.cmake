@@ -1,0 +1,37 @@
+# Compiler settings, and the helpers that every folder's CMakeLists.txt uses.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Designated initialisers leave fields at their defaults on purpose.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;-Wno-missing-field-initializers>")
+if(WATTSPLIT_WERROR)
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+endif()
+
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# wattsplit_library(NAME sources...) makes wattsplit_NAME, whose headers are included as "NAME/header.h".
+function(wattsplit_library name)
+  add_library(wattsplit_${name} STATIC ${ARGN})
+  add_library(wattsplit::${name} ALIAS wattsplit_${name})
+  target_include_directories(wattsplit_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+endfunction()
+
+# wattsplit_embed(TARGET FILE FUNCTION) compiles FILE into TARGET as `std::string_view wattsplit::FUNCTION()`.
+function(wattsplit_embed target file function)
+  set(path ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  file(READ ${path} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${function}.cpp @ONLY)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+endfunction()

@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED)
+
+# wattsplit_test(NAME SOURCES ... LIBRARIES ...) makes the program test_NAME and registers it with CTest.
+function(wattsplit_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(test_${name} ${arg_SOURCES})
+  target_link_libraries(test_${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  target_compile_definitions(test_${name} PRIVATE WATTSPLIT_FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+  target_compile_options(test_${name} PRIVATE -O1)
+  add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
+endfunction()
+
+foreach(folder support kernels nn optim data fsr models experiments cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,1 @@
+wattsplit_test(support SOURCES support_test.cpp LIBRARIES wattsplit::support)
