@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wattsplit {
+
+/// Where things are in a table file.
+struct Layout {
+  char separator = ',';
+  std::size_t header_line = 1;  ///< Counted from 1. Anything above it is a title.
+  std::vector<std::string> headers;
+  std::size_t time_column = 0;
+  std::optional<std::size_t> clock_column;  ///< The time of day, where the time column holds only dates.
+};
+
+/// Works the layout out from the file's first rows, so it is cheap. `time` names the time column, if it is known.
+/// Throws InputError if the file does not look like a header over rows with times.
+Layout find_layout(const std::filesystem::path& file, const std::optional<std::string>& time = {});
+
+inline std::vector<std::string> read_headers(const std::filesystem::path& file) { return find_layout(file).headers; }
+
+/// The places of the headers that equal `wanted` or, if none does, that differ from it only in letter case, spaces,
+/// hyphens and underscores.
+std::vector<std::size_t> matching_headers(const std::vector<std::string>& headers, std::string_view wanted);
+
+/// The one column that matches `wanted`. Throws InputError if there are several, or none, naming the nearest header.
+std::size_t find_column(const std::filesystem::path& file, const Layout& layout, std::string_view wanted);
+
+}  // namespace wattsplit

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "data/frame.h"
+#include "data/source.h"
+
+namespace wattsplit {
+
+/// Reads a home's files and puts every column on one grid. The home needs at least one power column.
+/// Throws InputError on bad input.
+Frame load_home(const Home& home);
+
+}  // namespace wattsplit

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+#include "data/frame.h"
+
+namespace wattsplit {
+
+struct Simulation {
+  std::uint64_t seed = 0;
+  Seconds step = 30 * kMinute;  ///< Any that divides a day.
+  Day first_day = 19358;        ///< 2023-01-01.
+  std::size_t days = 365;
+};
+
+/// A made-up home in a northern maritime climate, on UTC. The columns:
+///   temperature (°C) and irradiance (W/m²), at each row's start;
+///   heat_pump, lighting, kettle, fridge, dishwasher, the unmetered rest, and their sum, mains (mean W).
+/// A seed gives the same bits on every platform. What happens on a day depends on neither the step nor the first day.
+Frame simulate_home(const Simulation& simulation);
+
+}  // namespace wattsplit

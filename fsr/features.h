@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "fsr/components.h"
+
+namespace wattsplit::fsr {
+
+/// Spearman's coefficient between each component of the load and the same one of the weather. NaN if either is flat.
+std::array<double, kComponents> correlate(const Decomposition& load, const Decomposition& weather);
+
+/// The components whose coefficient is below the threshold.
+ComponentSet select(const std::array<double, kComponents>& correlations, double threshold);
+
+/// The two channels that FSR gives a network: for each series, its selected components plus its DC term.
+struct Features {
+  std::vector<float> load;                  ///< [days, steps_per_day]. NaN on days where the load has no reading.
+  std::vector<float> weather;               ///< Likewise.
+  std::vector<ComponentSet> lacks_history;  ///< [days]
+};
+
+/// `load` and `weather` are [days, steps_per_day] with NaN for gaps.
+///
+/// `visible_days` is empty, or caps each day's history: day d gets the features that it would have in a record that
+/// began visible_days[d] - 1 days before it. kYearDays or more hides nothing.
+Features make_features(std::span<const float> load, std::span<const float> weather, const Settings& settings,
+                       std::span<const std::size_t> visible_days = {});
+
+}  // namespace wattsplit::fsr
