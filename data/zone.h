@@ -18,7 +18,8 @@ struct ClockInstants {
 class Zone {
  public:
   /// "UTC", an IANA name such as "America/Vancouver", or a fixed offset such as "-08:00". Throws InputError otherwise.
-  explicit Zone(std::string name = "UTC");
+  explicit Zone(std::string name);
+  Zone() : Zone("UTC") {}
 
   const std::string& name() const { return name_; }
 

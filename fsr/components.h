@@ -5,7 +5,6 @@
 
 #include <array>
 #include <bitset>
-#include <complex>
 #include <cstddef>
 #include <span>
 #include <string_view>

@@ -1,0 +1,190 @@
+#include "data/layout.h"
+
+#include <algorithm>
+#include <span>
+#include <tuple>
+
+#include "data/numbers.h"
+#include "data/records.h"
+#include "data/stamps.h"
+#include "data/text.h"
+#include "support/error.h"
+#include "support/names.h"
+
+namespace wattsplit {
+namespace {
+
+constexpr std::size_t kSampleRows = 100;
+
+struct Row {
+  std::size_t line;
+  std::vector<std::string> cells;
+};
+
+/// A file's first rows, as one separator splits them.
+struct Sample {
+  char separator = ',';
+  std::vector<Row> rows;
+};
+
+std::optional<Stamp> stamp_in_any_order(std::string_view cell) {
+  for (const DateOrder order : {DateOrder::dmy, DateOrder::mdy, DateOrder::ymd}) {
+    if (const std::optional<Stamp> stamp = parse_stamp(cell, order)) return stamp;
+  }
+  return std::nullopt;
+}
+
+bool is_stamp(std::string_view cell) { return stamp_in_any_order(cell).has_value(); }
+
+bool is_date_alone(std::string_view cell) {
+  const std::optional<Stamp> stamp = stamp_in_any_order(cell);
+  return stamp && !stamp->has_time_of_day;
+}
+
+bool is_number(std::string_view cell) {
+  return parse_number(cell, DecimalMark::point) || parse_number(cell, DecimalMark::comma);
+}
+
+bool is_data(const Row& row) { return row.cells.size() >= 2 && std::ranges::any_of(row.cells, is_stamp); }
+
+Sample read_sample(const std::filesystem::path& file, char separator) {
+  Sample sample{separator};
+  for (RecordReader reader(file, separator); sample.rows.size() < kSampleRows && reader.next();) {
+    sample.rows.push_back({reader.line(), {reader.cells().begin(), reader.cells().end()}});
+  }
+  return sample;
+}
+
+/// Only the right separator leaves stamps in cells of their own.
+Sample best_sample(const std::filesystem::path& file) {
+  const auto data_rows = [](const Sample& sample) { return std::ranges::count_if(sample.rows, is_data); };
+  Sample best = read_sample(file, ',');
+  for (const char separator : {';', '\t', '|'}) {
+    // A comma may also be part of a stamp or a number, so it loses a tie.
+    Sample sample = read_sample(file, separator);
+    if (data_rows(sample) >= std::max<std::ptrdiff_t>(data_rows(best), 1)) best = std::move(sample);
+  }
+  if (best.rows.size() < 2) throw InputError("{}: it needs a header and at least one row of readings", file.string());
+  if (data_rows(best) == 0) {
+    throw InputError(
+        "{}, line {}: found no time in the row that starts {}; part the cells with commas, semicolons, tabs or |, and "
+        "write times like 2024-03-31 13:30:00 or in Unix seconds",
+        file.string(), best.rows.back().line, in_quotes(best.rows.back().cells[0]));
+  }
+  return best;
+}
+
+/// The place of the first row of readings. A title may hold a date too, but has no number beside it.
+std::size_t find_first_readings(const std::vector<Row>& rows) {
+  const auto is_value = [](const std::string& cell) { return is_number(cell) && !is_stamp(cell); };
+  std::size_t first = 0;
+  while (first < rows.size() && !(is_data(rows[first]) && std::ranges::any_of(rows[first].cells, is_value))) ++first;
+  if (first == rows.size()) return std::ranges::find_if(rows, is_data) - rows.begin();
+  while (first > 0 && is_data(rows[first - 1])) --first;
+  return first;
+}
+
+/// What the rows of readings show of one column.
+struct ColumnKind {
+  bool stamps = false;
+  bool dates_alone = false;
+  bool times_of_day = false;
+  bool numbers = false;
+  bool varies = false;
+};
+
+ColumnKind kind_of(std::span<const Row> rows, std::size_t column) {
+  std::vector<std::string_view> cells;
+  for (const Row& row : rows) {
+    if (column < row.cells.size() && is_data(row)) cells.push_back(row.cells[column]);
+  }
+  const auto mostly = [&](auto test) { return 2 * std::ranges::count_if(cells, test) > std::ssize(cells); };
+  return {mostly(is_stamp), mostly(is_date_alone), mostly(is_time_of_day), mostly(is_number),
+          std::ranges::adjacent_find(cells, std::not_equal_to()) != cells.end()};
+}
+
+/// The first column from `start` on, and then from the left, that is of the wanted kind.
+std::optional<std::size_t> next_of_kind(const std::vector<ColumnKind>& kinds, std::size_t start,
+                                        bool ColumnKind::* wanted) {
+  for (std::size_t i = 0; i < kinds.size(); ++i) {
+    if (const std::size_t column = (start + i) % kinds.size(); kinds[column].*wanted) return column;
+  }
+  return std::nullopt;
+}
+
+/// The first of the likeliest columns. A meter's serial number can pass for a Unix time, but it does not vary.
+std::size_t likeliest_time_column(const std::vector<ColumnKind>& kinds) {
+  const bool has_clock = next_of_kind(kinds, 0, &ColumnKind::times_of_day).has_value();
+  const auto likelihood = [&](const ColumnKind& kind) {
+    const bool tells_time = !kind.dates_alone || has_clock;
+    return std::tuple(kind.stamps, kind.varies || (kind.dates_alone && has_clock), tells_time, !kind.numbers);
+  };
+  return std::ranges::max_element(kinds, {}, likelihood) - kinds.begin();
+}
+
+std::string simplified(std::string_view header) {
+  std::string text;
+  while (!header.empty()) {
+    if (consume_space(header) || consume(header, "\n") || consume(header, "\r") || consume(header, "_") ||
+        consume(header, "-") || consume(header, "\"")) {
+      continue;
+    }
+    text += to_lower(header[0]);
+    header.remove_prefix(1);
+  }
+  return text;
+}
+
+}  // namespace
+
+Layout find_layout(const std::filesystem::path& file, const std::optional<std::string>& time) {
+  const Sample sample = best_sample(file);
+  const std::size_t first = find_first_readings(sample.rows);
+  if (first == 0) {
+    throw InputError("{}, line {}: the file starts with readings; add a line above that names the columns",
+                     file.string(), sample.rows[0].line);
+  }
+  const Row& header = sample.rows[first - 1];
+  Layout layout{sample.separator, header.line, header.cells};
+
+  std::vector<ColumnKind> kinds;
+  for (std::size_t column = 0; column < layout.headers.size(); ++column) {
+    kinds.push_back(kind_of(std::span(sample.rows).subspan(first), column));
+  }
+  layout.time_column = time ? find_column(file, layout, *time) : likeliest_time_column(kinds);
+  if (kinds[layout.time_column].times_of_day) {
+    layout.clock_column = layout.time_column;
+    layout.time_column = next_of_kind(kinds, layout.time_column + kinds.size() - 1, &ColumnKind::dates_alone)
+                             .value_or(layout.time_column);
+  } else if (kinds[layout.time_column].dates_alone) {
+    layout.clock_column = next_of_kind(kinds, layout.time_column, &ColumnKind::times_of_day);
+  }
+  return layout;
+}
+
+std::vector<std::size_t> matching_headers(const std::vector<std::string>& headers, std::string_view wanted) {
+  std::vector<std::size_t> exact;
+  std::vector<std::size_t> similar;
+  for (std::size_t i = 0; i < headers.size(); ++i) {
+    if (headers[i] == wanted) exact.push_back(i);
+    if (simplified(headers[i]) == simplified(wanted)) similar.push_back(i);
+  }
+  // A separator at the end of each line adds a nameless column, which is not the one that is meant.
+  if (wanted.empty() && !exact.empty()) return {exact[0]};
+  return exact.empty() ? similar : exact;
+}
+
+std::size_t find_column(const std::filesystem::path& file, const Layout& layout, std::string_view wanted) {
+  const std::vector<std::size_t> found = matching_headers(layout.headers, wanted);
+  if (found.empty()) {
+    throw InputError("{}, line {}: there is no column {}; the nearest header is {}", file.string(), layout.header_line,
+                     in_quotes(wanted), in_quotes(nearest_name(wanted, layout.headers)));
+  }
+  if (found.size() > 1) {
+    throw InputError("{}, line {}: columns {} and {} are both called {}; rename one", file.string(), layout.header_line,
+                     found[0] + 1, found[1] + 1, in_quotes(wanted));
+  }
+  return found[0];
+}
+
+}  // namespace wattsplit
