@@ -68,7 +68,8 @@ Sample best_sample(const std::filesystem::path& file) {
   if (data_rows(best) == 0) {
     throw InputError(
         "{}, line {}: found no time in the row that starts {}; part the cells with commas, semicolons, tabs or |, and "
-        "write times like 2024-03-31 13:30:00 or in Unix seconds",
+        "write times like 2024-03-31 13:30:00 or in Unix seconds (a spreadsheet's day numbers, like 45382.56, need "
+        "formatting as dates)",
         file.string(), best.rows.back().line, in_quotes(best.rows.back().cells[0]));
   }
   return best;
@@ -82,6 +83,21 @@ std::size_t find_first_readings(const std::vector<Row>& rows) {
   if (first == rows.size()) return std::ranges::find_if(rows, is_data) - rows.begin();
   while (first > 0 && is_data(rows[first - 1])) --first;
   return first;
+}
+
+/// True of a row such as ",kW,°C", which some loggers write between the header and the readings.
+bool is_row_of_units(const Row& row, const Row& above) {
+  const auto is_unit = [](const std::string& cell) {
+    return cell == "-" || cell.starts_with("°") || cell.starts_with('(') || cell.starts_with('[') ||
+           (words_of(cell).size() == 1 && unit_in_header(cell));
+  };
+  const auto names_time = [](const std::string& cell) {
+    const std::string lower = lower_case(cell);
+    return lower.find("time") != std::string::npos || lower.find("date") != std::string::npos;
+  };
+  // "time,kW" under a title is the header itself.
+  return above.cells.size() == row.cells.size() && std::ranges::count(above.cells, "") <= 1 && !is_data(above) &&
+         std::ranges::any_of(row.cells, is_unit) && std::ranges::none_of(row.cells, names_time);
 }
 
 /// What the rows of readings show of one column.
@@ -144,8 +160,11 @@ Layout find_layout(const std::filesystem::path& file, const std::optional<std::s
     throw InputError("{}, line {}: the file starts with readings; add a line above that names the columns",
                      file.string(), sample.rows[0].line);
   }
-  const Row& header = sample.rows[first - 1];
-  Layout layout{sample.separator, header.line, header.cells};
+  const Row& above = sample.rows[first - 1];
+  const bool has_units = first >= 2 && is_row_of_units(above, sample.rows[first - 2]);
+  const Row& header = has_units ? sample.rows[first - 2] : above;
+  Layout layout{sample.separator, header.line, sample.rows[first].line, header.cells,
+                has_units ? above.cells : std::vector<std::string>(header.cells.size())};
 
   std::vector<ColumnKind> kinds;
   for (std::size_t column = 0; column < layout.headers.size(); ++column) {

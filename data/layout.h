@@ -13,7 +13,9 @@ namespace wattsplit {
 struct Layout {
   char separator = ',';
   std::size_t header_line = 1;  ///< Counted from 1. Anything above it is a title.
+  std::size_t first_data_line = 2;
   std::vector<std::string> headers;
+  std::vector<std::string> units;  ///< For each header, the cell below it if a row of units follows; otherwise empty.
   std::size_t time_column = 0;
   std::optional<std::size_t> clock_column;  ///< The time of day, where the time column holds only dates.
 };

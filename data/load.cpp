@@ -70,7 +70,7 @@ Seconds default_step(const std::vector<PowerReadings>& meter) {
   return step;
 }
 
-/// The stamps of the first and last power readings.
+/// The times of the first and last power readings.
 struct Span {
   Seconds first = std::numeric_limits<Seconds>::max();
   Seconds last = std::numeric_limits<Seconds>::min();

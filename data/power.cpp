@@ -9,8 +9,8 @@
 namespace wattsplit {
 namespace {
 
-Unit unit_of(const Source& source, const std::string& header, std::vector<std::string>& notes) {
-  const std::optional<Unit> stated = unit_in_header(header);
+Unit unit_of(const Source& source, const std::string& header, std::optional<Unit> stated,
+             std::vector<std::string>& notes) {
   const Unit unit = source.unit.value_or(stated.value_or(Unit::w));
   if (stated && *stated != source.unit.value_or(Unit::w)) {
     notes.push_back(fmt::format("{}: read {} as {}, {}", source.file.string(), in_quotes(header), unit_name(unit),
@@ -45,7 +45,7 @@ PowerReadings::PowerReadings(const Source& source, const SourceColumn& column, c
       interval_(usual_interval(table.times)),
       end_row_(table.times.size()) {
   for (std::size_t i = first; i < first + terms_.size(); ++i) {
-    units_.push_back(unit_of(source, table.headers[i], notes));
+    units_.push_back(unit_of(source, table.headers[i], table.units[i], notes));
     if (is_energy(units_.back()) && is_counter(table.columns[i])) {
       throw InputError("{}: {} only ever rises, like a meter's running total; give the energy used in each interval",
                        source.file.string(), in_quotes(table.headers[i]));

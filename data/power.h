@@ -24,9 +24,9 @@ class PowerReadings {
   const std::filesystem::path& file() const { return source_->file; }
 
   bool empty() const { return first_row_ == end_row_; }
-  /// The stamps of the first and last readings, if there are any.
-  Seconds first_time() const { return table_->times[first_row_]; }
-  Seconds last_time() const { return table_->times[end_row_ - 1]; }
+  /// The middles of the first and last readings, if there are any. A reading belongs to the step that holds most of it.
+  Seconds first_time() const { return table_->times[first_row_] + (interval_ - 1) / 2; }
+  Seconds last_time() const { return table_->times[end_row_ - 1] + interval_ / 2; }
 
   /// `usual` stands in for the interval of a file with a single row.
   void add_to(PowerAverager& averager, Seconds usual) const;

@@ -27,7 +27,7 @@ RowReader::RowReader(const Source& source, const Layout& layout, std::vector<std
 
 bool RowReader::next() {
   while (records_.next()) {
-    if (records_.line() <= layout_.header_line || records_.cell(0).starts_with('#')) continue;
+    if (records_.line() < layout_.first_data_line || records_.cell(0).starts_with('#')) continue;
     if (std::ranges::equal(records_.cells(), layout_.headers)) continue;
     time_text_ = records_.cell(layout_.time_column);
     if (layout_.clock_column) {

@@ -37,6 +37,8 @@ class TableBuilder {
         places_.push_back(find_column(source.file, layout_, header));
         no_reading_.push_back(static_cast<float>(column.missing.value_or(kMissing)));
         table_.headers.push_back(layout_.headers[places_.back()]);
+        const std::optional<Unit> unit_below = unit_in_header(layout_.units[places_.back()]);
+        table_.units.push_back(unit_below ? unit_below : unit_in_header(table_.headers.back()));
       }
     }
     table_.columns.resize(places_.size());
@@ -176,7 +178,7 @@ Table read_table(const Source& source, const Zone& default_zone) {
   if (clashes.count == 0) return table;
   const std::string finding = fmt::format("{}: {} time(s), from {} on, have rows with different readings",
                                           source.file.string(), clashes.count, format_time(clashes.first));
-  if (2 * clashes.count > table.times.size()) {
+  if (clashes.count >= 5 && 10 * clashes.count > table.times.size()) {
     throw InputError(
         "{}; give each meter a column of its own, and check that the times have not lost their hours or seconds",
         finding);

@@ -10,9 +10,10 @@ namespace wattsplit {
 
 /// The wanted columns of one file, as it has them: no units are applied and the steps may be uneven.
 struct Table {
-  std::vector<Seconds> times;        ///< Rising, none twice.
-  std::vector<std::string> headers;  ///< As the file spells them, for each header of each source column in turn.
-  std::vector<Column> columns;       ///< [header][row]
+  std::vector<Seconds> times;              ///< Rising, none twice.
+  std::vector<std::string> headers;        ///< As the file spells them, for each header of each source column in turn.
+  std::vector<std::optional<Unit>> units;  ///< Those that the file states, likewise.
+  std::vector<Column> columns;             ///< [header][row]
   bool used_default_zone = false;
   std::vector<std::string> notes;
 };

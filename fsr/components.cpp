@@ -99,7 +99,8 @@ class Decomposer::SlidingFit {
 
     // Turn the angles back, so that they count from the day's first step.
     const auto [a, b] = fit_wave((totals_[start + shape_.days] - totals_[start]).turned(std::conj(angle_of(place))));
-    Component wave{std::hypot(a, b), std::atan2(0 - b, a), std::vector<double>(within_day_.size())};
+    // Adding zero turns -0 into 0, so that a flat wave has phase 0.
+    Component wave{std::hypot(a, b), std::atan2(-b + 0.0, a), std::vector<double>(within_day_.size())};
     std::ranges::transform(within_day_, wave.values.begin(), [=](Complex z) { return a * z.real() + b * z.imag(); });
     return wave;
   }

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "data/load.h"
+#include "tests/helpers.h"
+
+namespace wattsplit {
+
+inline constexpr Seconds kNewYear = 1704067200;  ///< 2024-01-01 00:00 UTC.
+
+/// Matches a column with these values, and with NaN exactly where they have it.
+inline auto has_values(const Column& expected) {
+  return testing::Pointwise(testing::NanSensitiveFloatNear(1e-3F), expected);
+}
+
+inline Column rows_of(const Column& column, std::size_t first, std::size_t count) {
+  return {column.begin() + std::ptrdiff_t(first), column.begin() + std::ptrdiff_t(first + count)};
+}
+
+/// The mains from the first power reading to the last.
+inline Column mains_of(const Frame& frame) {
+  return rows_of(frame.column("mains"), frame.span_begin, frame.span_end - frame.span_begin);
+}
+
+/// For tests that write their own small files.
+class WithFiles : public testing::Test {
+ protected:
+  /// A new file, whose column `header` is our "mains".
+  Source meter(std::string_view text, const std::string& header = "power") {
+    return {.file = folder.write(fmt::format("{}.csv", ++files_), text), .columns = {{"mains", {header}}}};
+  }
+
+  ScratchFolder folder;
+
+ private:
+  int files_ = 0;
+};
+
+}  // namespace wattsplit
