@@ -166,9 +166,9 @@ Layout find_layout(const std::filesystem::path& file, const std::optional<std::s
   Layout layout{sample.separator, header.line, sample.rows[first].line, header.cells,
                 has_units ? above.cells : std::vector<std::string>(header.cells.size())};
 
-  std::vector<ColumnKind> kinds;
-  for (std::size_t column = 0; column < layout.headers.size(); ++column) {
-    kinds.push_back(kind_of(std::span(sample.rows).subspan(first), column));
+  std::vector<ColumnKind> kinds(layout.headers.size());
+  for (std::size_t column = 0; column < kinds.size(); ++column) {
+    kinds[column] = kind_of(std::span(sample.rows).subspan(first), column);
   }
   layout.time_column = time ? find_column(file, layout, *time) : likeliest_time_column(kinds);
   if (kinds[layout.time_column].times_of_day) {

@@ -39,8 +39,7 @@ RecordReader::RecordReader(std::filesystem::path file, char separator)
     : file_(std::move(file)),
       separator_(separator),
       archive_(archive_read_new(), archive_read_free),
-      buffer_(kMaxLineBytes),
-      unread_(buffer_.data(), 0) {
+      buffer_(kMaxLineBytes) {
   // A pipe would not do, since a file is opened once to find its layout and again to be read.
   std::error_code error;
   if (!std::filesystem::is_regular_file(file_, error)) {
@@ -111,7 +110,7 @@ void RecordReader::refill() {
   if (kept == buffer_.size()) {
     throw InputError("{}: longer than the limit of {} bytes; is a quote left open?", place(), kMaxLineBytes);
   }
-  std::memmove(buffer_.data(), unread_.data(), kept);
+  if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
   const la_ssize_t count = archive_read_data(archive_.get(), buffer_.data() + kept, buffer_.size() - kept);
   if (count < 0) fail_to_read(file_, archive_.get());
   at_end_ = count == 0;

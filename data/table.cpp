@@ -157,7 +157,7 @@ Clashes sort_rows(Table& table) {
   if (std::ranges::adjacent_find(table.times, std::greater_equal()) == table.times.end()) return {};
   std::vector<std::uint32_t> order(table.times.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return table.times[row]; });
+  std::ranges::sort(order, {}, [&](std::uint32_t row) { return std::pair(table.times[row], row); });
   reorder(table.times, order);
   for (Column& column : table.columns) reorder(column, order);
 

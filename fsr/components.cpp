@@ -81,7 +81,7 @@ class Decomposer::SlidingFit {
     const std::size_t steps = settings.steps_per_day;
     for (std::size_t step = 0; step < steps; ++step)
       within_day_.push_back(turn(shape.cycles * step, shape.days * steps));
-    for (std::size_t day = 0; day < series.size() / steps; ++day) {
+    for (std::size_t day = 0; day * steps < series.size(); ++day) {
       if (!is_in(shape.pool, (settings.first_weekday + day) % 7)) continue;
       totals_.push_back(totals_.back() + sum_day(series.subspan(day * steps, steps)).turned(angle_of(pool_.size())));
       pool_.push_back(day);
@@ -101,7 +101,9 @@ class Decomposer::SlidingFit {
     const auto [a, b] = fit_wave((totals_[start + shape_.days] - totals_[start]).turned(std::conj(angle_of(place))));
     // Adding zero turns -0 into 0, so that a flat wave has phase 0.
     Component wave{std::hypot(a, b), std::atan2(-b + 0.0, a), std::vector<double>(within_day_.size())};
-    std::ranges::transform(within_day_, wave.values.begin(), [=](Complex z) { return a * z.real() + b * z.imag(); });
+    for (std::size_t step = 0; step < within_day_.size(); ++step) {
+      wave.values[step] = a * within_day_[step].real() + b * within_day_[step].imag();
+    }
     return wave;
   }
 

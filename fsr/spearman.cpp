@@ -24,7 +24,9 @@ void sort_by_value(std::span<Entry> entries) {
     const std::size_t half = entries.size() / 2;
     sort_by_value(entries.first(half));
     sort_by_value(entries.subspan(half));
-    std::ranges::inplace_merge(entries, entries.begin() + half, std::less(), &Entry::value);
+    const std::vector<Entry> halves(entries.begin(), entries.end());
+    std::ranges::merge(std::span(halves).first(half), std::span(halves).subspan(half), entries.begin(), std::less(),
+                       &Entry::value, &Entry::value);
   }
 }
 

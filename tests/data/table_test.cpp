@@ -46,8 +46,8 @@ TEST_F(Tables, SavedAndTypedFormsGiveTheCleanResult) {
       "power|time\n7|1705107600000\n1234.5|1705104000000\n",
       ",power,\n2024-01-13T01:00+01:00,1.2345e3,\n2024-01-13T02:00+01:00,7,\n",
       "note,time,power\n\"a \"\"b\"\",\nc\",\"Jan 13, 2024 00:00\", \"1,234.5\"\n5\" pipe,2024-01-13 01:00,7\n",
-      "My meter\nExported,2024-02-01\n\ntime,power\n,\n2024-01-13,1234.5\n\n# moved\n2024-01-13 "
-      "01:00,7\nTotal,1241.5\n",
+      "My meter\nExported,2024-02-01\n\ntime,power\n2024-01-13,1234.5\n2024-01-13 01:00,7\n",
+      "time,power\n,\n2024-01-13 00:00,1234.5\n\n# moved\n2024-01-13 01:00,7\nTotal,1241.5\n",
       "clock,date,power\n00:00,2024-01-13,1234.5\n01:00,2024-01-13,7\n",
       "serial,unix,power\n1234567890,1705104000,1234.5\n1234567890,1705107600,7\n",
       "time,power\n,W\n2024-01-13 00:00,1234.5\n2024-01-13 01:00,7\n",
