@@ -3,8 +3,10 @@ project(wattsplit VERSION 0.1.0 LANGUAGES CXX)
 
 option(WATTSPLIT_TESTS "Build the tests, benchmarks and examples" ON)
 option(WATTSPLIT_WERROR "Treat compiler warnings as errors" OFF)
+option(WATTSPLIT_CUDA "Build the CUDA kernels if the toolkit is found" ON)
 
 include(cmake/settings.cmake)
+include(cmake/cuda.cmake)
 
 foreach(folder support kernels nn optim data fsr models experiments cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -1,0 +1,16 @@
+# CUDA is used if a toolkit that we can build with is found: 12.8 or later, for C++20 and graphs with edge data.
+
+if(WATTSPLIT_CUDA)
+  find_package(CUDAToolkit 12.8 QUIET)
+endif()
+if(WATTSPLIT_CUDA AND CUDAToolkit_FOUND)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  # Code for sm_80 also runs on sm_86 and sm_89. The driver compiles sm_90's PTX for later GPUs.
+  set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU architectures to compile for")
+  enable_language(CUDA)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake before 3.25.2 does not know that nvcc has it.
+  set(WATTSPLIT_HAS_CUDA ON)
+  message(STATUS "Building with CUDA ${CUDAToolkit_VERSION}")
+else()
+  message(STATUS "Building without CUDA (it needs the CUDA toolkit, 12.8 or later)")
+endif()

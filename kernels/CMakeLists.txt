@@ -1,0 +1,30 @@
+find_package(hwy 1.0.3 REQUIRED)
+
+set(ops batch_norm elementwise gather loss lstm matmul noise update)
+list(TRANSFORM ops REPLACE ".+" "reference/\\0.cpp" OUTPUT_VARIABLE reference_sources)
+list(TRANSFORM ops REPLACE ".+" "cpu/\\0.cpp" OUTPUT_VARIABLE cpu_sources)
+list(TRANSFORM ops REPLACE ".+" "cuda/\\0.cu" OUTPUT_VARIABLE cuda_sources)
+list(APPEND cuda_sources cuda/lstm_resident.cu cuda/lstm_stepwise.cu)
+
+wattsplit_library(kernels device.cpp reference/backend.cpp ${reference_sources} cpu/backend.cpp cpu/workers.cpp
+                  ${cpu_sources})
+target_link_libraries(wattsplit_kernels PRIVATE hwy::hwy fmt::fmt OpenMP::OpenMP_CXX)
+# We build for AVX-512, AVX2, NEON and a portable fallback. Register tiles need vectors of a known size.
+target_compile_definitions(wattsplit_kernels PRIVATE
+  "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
+
+if(WATTSPLIT_HAS_CUDA)
+  target_sources(wattsplit_kernels PRIVATE cuda/graph.cpp cuda/plan.cpp ${cuda_sources})
+  target_link_libraries(wattsplit_kernels PRIVATE CUDA::cudart_static)
+  # A kernel that spills registers is a slow kernel, so ptxas warns of that.
+  target_compile_options(wattsplit_kernels PRIVATE
+    $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -Xptxas=--warn-on-spills>)
+else()
+  target_sources(wattsplit_kernels PRIVATE no_cuda.cpp)
+endif()
+
+if(WATTSPLIT_TESTS)
+  # The same CUDA sources as host C++. Renaming their namespace lets one program hold both builds.
+  find_package(Boost REQUIRED CONFIG COMPONENTS context)
+  add_subdirectory(fibers)
+endif()

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cmath>
+
+#include "kernels/view.h"
+
+namespace wattsplit {
+
+/// Batch norm over the rows of each column, fused with a residual sum and a ReLU:
+///
+///     y = relu(scale · x̂ + shift + residual),    x̂ = (x - mean) / sqrt(variance + epsilon)
+///
+/// In training the statistics are the batch's own, and the running ones move towards them. Otherwise the running
+/// ones are used. Every pointer is to one value a column.
+struct BatchNorm {
+  View x;
+  View residual;  ///< optional
+  View y;
+  const float* scale = nullptr;
+  const float* shift = nullptr;
+  float* running_mean = nullptr;
+  float* running_variance = nullptr;
+  float* mean = nullptr;               ///< As used; kept for the gradient.
+  float* inverse_deviation = nullptr;  ///< Likewise.
+  float momentum = 0.9F;               ///< The share of a running statistic that one step keeps.
+  float epsilon = 1e-3F;
+  bool relu = false;
+  bool training = false;
+
+  /// Settles one column's statistics from Σ(x - x₀) and Σ(x - x₀)², where x₀ is the first row. The shift keeps a large
+  /// mean from cancelling the variance's digits. The sums are not used outside training.
+  WATTSPLIT_PORTABLE void settle(int column, float sum, float sum_of_squares) const {
+    float variance = running_variance[column];
+    mean[column] = running_mean[column];
+    if (training) {
+      const auto rows = static_cast<float>(x.rows);
+      variance = fmaxf(sum_of_squares / rows - (sum / rows) * (sum / rows), 0);
+      mean[column] = x.at(0, column) + sum / rows;
+      running_mean[column] += (1 - momentum) * (mean[column] - running_mean[column]);
+      running_variance[column] += (1 - momentum) * (variance * rows / fmaxf(rows - 1, 1) - running_variance[column]);
+    }
+    inverse_deviation[column] = 1 / sqrtf(variance + epsilon);
+  }
+};
+
+/// With d = dy where the ReLU let y through and 0 elsewhere:
+///
+///     d_shift = Σ d      d_scale = Σ d x̂      d_residual = d
+///     dx = scale / deviation · (d - mean(d) - x̂ mean(d x̂))        (the two means only in training)
+struct BatchNormGradient {
+  BatchNorm forward;
+  View dy;
+  Output dx;
+  Output d_residual;  ///< optional
+  Output d_scale;
+  Output d_shift;
+};
+
+}  // namespace wattsplit

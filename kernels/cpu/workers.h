@@ -1,0 +1,82 @@
+#pragma once
+
+#include <array>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "kernels/device.h"
+
+namespace wattsplit::cpu {
+
+/// Working memory that grows to the largest request and is then reused, so that a repeated step allocates nothing.
+class Scratch {
+ public:
+  explicit Scratch(Device& device) : device_(&device) {}
+
+  /// Buffers of the given numbers of floats, each aligned to a cache line. They replace all that were taken before.
+  template <class... Counts>
+  std::array<float*, sizeof...(Counts)> take(Counts... counts) {
+    float* next = reserve((round_up<int64_t>(counts, 16) + ...));
+    return {std::exchange(next, next + round_up<int64_t>(counts, 16))...};
+  }
+
+ private:
+  float* reserve(int64_t count);
+
+  Device* device_;
+  std::shared_ptr<void> memory_;
+  int64_t capacity_ = 0;
+};
+
+/// The threads of one CPU device, and their working memory.
+class Workers {
+ public:
+  Workers(Device& device, int threads) : shared_(device), own_(threads, Scratch(device)) {}
+
+  /// How many threads are worth waking for a job of about this many cycles on one.
+  int threads_for(int64_t cycles) const;
+
+  /// Calls body(task, the thread's own scratch) for each task. A thread takes a run of neighbouring tasks, so that
+  /// from one kernel to the next it mostly meets rows that its own cache holds.
+  template <class Body>
+  void for_each(int tasks, int threads, const Body& body) {
+    run(tasks, threads, &body,
+        [](const void* erased, int task, Scratch& scratch) { (*static_cast<const Body*>(erased))(task, scratch); });
+  }
+
+  /// For what the tasks of one kernel share.
+  Scratch& shared() { return shared_; }
+
+ private:
+  void run(int tasks, int threads, const void* body, void (*call)(const void*, int, Scratch&));
+
+  Scratch shared_;
+  std::vector<Scratch> own_;
+};
+
+/// While it lives, this thread treats denormal numbers as zero. Vanishing gradients produce them, and on many
+/// processors each costs a hundred cycles.
+class FlushDenormals {
+ public:
+  FlushDenormals();
+  FlushDenormals(const FlushDenormals&) = delete;
+  FlushDenormals& operator=(const FlushDenormals&) = delete;
+  ~FlushDenormals();
+
+ private:
+  uint64_t previous_mode_;
+};
+
+template <class Op>
+void run(Workers& workers, const Op& op);
+
+}  // namespace wattsplit::cpu
+
+/// Defines cpu::run for an op as a call of `function`, compiled for the best instruction set that the processor has.
+#define WATTSPLIT_DISPATCH(Op, function)         \
+  HWY_EXPORT(function);                          \
+  template <>                                    \
+  void run(Workers& workers, const Op& op) {     \
+    HWY_DYNAMIC_DISPATCH(function)(workers, op); \
+  }

@@ -1,0 +1,43 @@
+#include "kernels/device.h"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <new>
+
+namespace wattsplit {
+namespace {
+
+constexpr std::size_t kHugePage = 2 << 20;
+
+}  // namespace
+
+std::shared_ptr<void> Device::allocate(std::size_t bytes) {
+  // A step sweeps tens of megabytes, far more than the TLB covers in small pages.
+  const std::size_t alignment = bytes >= kHugePage ? kHugePage : 64;
+  void* memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
+  if (memory == nullptr) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+  if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+  return {memory, std::free};
+}
+
+void Device::copy(void* to, const void* from, std::size_t bytes) {
+  if (bytes > 0) std::memcpy(to, from, bytes);
+}
+
+void* Arena::take_bytes(std::size_t bytes) {
+  const std::size_t block = device_->arena_block_bytes;
+  if (bytes >= block / 2) return blocks_.emplace_back(device_->allocate(bytes)).get();
+  bytes = round_up(bytes, 256);
+  if (bytes > unused_.size()) {
+    unused_ = {static_cast<std::byte*>(blocks_.emplace_back(device_->allocate(block)).get()), block};
+  }
+  void* piece = unused_.data();
+  unused_ = unused_.subspan(bytes);
+  return piece;
+}
+
+}  // namespace wattsplit

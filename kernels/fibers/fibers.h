@@ -1,0 +1,12 @@
+#pragma once
+
+#include "kernels/device.h"
+
+namespace wattsplit {
+
+/// A device that runs the CUDA sources on the host, for tests on machines without a GPU. It checks indexing and logic:
+/// shared memory starts as NaN, threads take turns in both orders, deferred work runs as late as it may, and a barrier
+/// that some thread never reaches is an error. It says nothing about speed or a real GPU's memory ordering.
+std::unique_ptr<Device> open_fibers();
+
+}  // namespace wattsplit
