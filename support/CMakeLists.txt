@@ -1,2 +1,2 @@
-wattsplit_library(support files.cpp names.cpp)
-target_link_libraries(wattsplit_support PUBLIC fmt::fmt)
+wattsplit_library(support files.cpp json.cpp names.cpp)
+target_link_libraries(wattsplit_support PUBLIC fmt::fmt nlohmann_json::nlohmann_json)

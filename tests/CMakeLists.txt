@@ -10,6 +10,10 @@ function(wattsplit_test name)
   add_test(NAME ${name} COMMAND test_${name} --gtest_brief=1)
 endfunction()
 
+find_package(hwy REQUIRED)
+add_library(test_devices STATIC devices.cpp)
+target_link_libraries(test_devices PUBLIC wattsplit::fibers GTest::gtest PRIVATE hwy::hwy)
+
 foreach(folder support kernels nn optim data fsr models experiments cli)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})

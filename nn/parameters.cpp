@@ -1,0 +1,59 @@
+#include "nn/parameters.h"
+
+#include <algorithm>
+
+#include "support/error.h"
+
+namespace wattsplit {
+namespace {
+
+std::vector<int64_t> axes_of(const Shape& shape) { return {shape.batch, shape.time, shape.channels}; }
+
+}  // namespace
+
+void Parameters::reserve(const Shape& shape) const {
+  if (static_cast<double>(shape.batch) * shape.time * shape.channels + values_.size() > kMostValues) {
+    throw InputError("a layer of {} weights takes the network past the limit of {} in all", shape.text(), kMostValues);
+  }
+}
+
+Parameter Parameters::add(const std::string& name, const Shape& shape, std::span<const float> values, bool trained) {
+  if (std::ssize(values) != shape.size()) throw std::invalid_argument(name + ": the values do not fill the shape");
+  const int at = trained ? trained_size_ : static_cast<int>(values_.size());
+  const Parameter parameter{trained ? at : at - trained_size_, shape, trained};
+  if (!named_.emplace(name, parameter).second) throw std::invalid_argument("two parameters are named " + name);
+  const int padded = round_up(static_cast<int>(values.size()), 16);
+  std::ranges::copy(values, values_.insert(values_.begin() + at, padded, 0.0F));
+  if (trained) trained_size_ += padded;
+  return parameter;
+}
+
+Parameter Parameters::add(const std::string& name, const Shape& shape, float value, bool trained) {
+  reserve(shape);
+  return add(name, shape, std::vector<float>(shape.size(), value), trained);
+}
+
+Arrays Parameters::save() const {
+  Arrays arrays;
+  for (const auto& [name, parameter] : named_) {
+    const auto first = values_.begin() + index(parameter);
+    arrays[name] = {axes_of(parameter.shape), {first, first + parameter.shape.size()}};
+  }
+  return arrays;
+}
+
+void Parameters::load(const Arrays& arrays) {
+  for (const auto& [name, parameter] : named_) {
+    std::ranges::copy(find_array(arrays, name, axes_of(parameter.shape)).values, values_.begin() + index(parameter));
+  }
+}
+
+Weights::Weights(Device& device, const Parameters& parameters)
+    : device_(&device), layout_(&parameters), memory_(device), values_(memory_.upload<float>(parameters.values())) {}
+
+float* Weights::gradients() {
+  if (gradients_ == nullptr) gradients_ = memory_.zeros(layout_->trained_size());
+  return gradients_;
+}
+
+}  // namespace wattsplit

@@ -1,0 +1,42 @@
+#include "tests/nn/cases.h"
+
+namespace wattsplit {
+namespace {
+
+// The running statistics are part of the output, so that their update is compared too.
+Case norm_case(Shape x, bool relu, bool residual, bool training, bool with_statistics = false) {
+  const Shape column{1, 1, x.channels};
+  return {x.text(),
+          {x, column, column, x},
+          [=](Tape& tape, const Tensors& in) {
+            const auto filled = [&](float value) { return tape.constant(column, std::vector(x.channels, value)); };
+            const NormWeights weights{in[1], in[2], filled(0.25F), filled(0.5F)};
+            Tensor y = batch_norm(tape, in[0], weights, relu, residual ? in[3] : Tensor{});
+            if (!with_statistics) return y;
+            return concatenate(tape, {reshape(tape, y, {1, 1, static_cast<int>(x.size())}), weights.running_mean,
+                                      weights.running_variance});
+          },
+          {},
+          1,
+          training};
+}
+
+const std::vector<Case> kSmall{norm_case({1, 1, 1}, false, false, true), norm_case({2, 5, 3}, true, true, true),
+                               norm_case({3, 3, 2}, false, false, true), norm_case({2, 3, 5}, true, true, false)};
+const std::vector<Case> kLarge{
+    norm_case({5, 13, 17}, true, false, true, true), norm_case({7, 149, 40}, true, true, true, true),
+    norm_case({3, 43, 131}, false, true, false, true), norm_case({3, 67, 65}, false, false, true, true)};
+
+WATTSPLIT_CHECK_OP(Norm, kSmall, kLarge)
+
+TEST_P(Norm, KeepsASmallVarianceBesideALargeMean) {
+  Tape tape(*device, {});
+  const auto one = [&](float value) { return tape.constant({}, std::vector{value}); };
+  const NormWeights weights{one(1), one(0), one(0), one(1)};
+  const Tensor y = batch_norm(tape, tape.constant({1, 2, 1}, std::vector<float>{99'999, 100'001}), weights, false);
+  EXPECT_TRUE(close(tape.read(y), std::vector<float>{-0.9995F, 0.9995F}, 1e-5));
+  EXPECT_TRUE(close(tape.read(weights.running_variance), std::vector<float>{0.9F + 0.1F * 2}, 1e-6));
+}
+
+}  // namespace
+}  // namespace wattsplit
