@@ -8,7 +8,7 @@ option(WATTSPLIT_CUDA "Build the CUDA kernels if the toolkit is found" ON)
 include(cmake/settings.cmake)
 include(cmake/cuda.cmake)
 
-foreach(folder support kernels nn optim data fsr bayesopt models models/classical experiments cli)
+foreach(folder support kernels nn optim data fetch fsr bayesopt models models/classical experiments cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

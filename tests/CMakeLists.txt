@@ -14,7 +14,7 @@ find_package(hwy REQUIRED)
 add_library(test_devices STATIC devices.cpp)
 target_link_libraries(test_devices PUBLIC wattsplit::fibers GTest::gtest PRIVATE hwy::hwy)
 
-foreach(folder support kernels nn optim data fsr bayesopt models models/classical experiments cli)
+foreach(folder support kernels nn optim data fetch fsr bayesopt models models/classical experiments cli)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
