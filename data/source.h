@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "data/time.h"
@@ -21,15 +22,25 @@ enum class DateOrder { dmy, mdy, ymd };
 /// How to read 1,234. Messages call this setting "decimal", with the values "." and ",".
 enum class DecimalMark : char { point = '.', comma = ',' };
 
+enum class Dataset { ukdale, redd, ampds2, refit, dataport, nilmtk };
+
+/// Reads "ukdale", "redd", "ampds2", "refit", "dataport" or "nilmtk". Throws InputError on anything else.
+Dataset parse_dataset(std::string_view text);
+std::string_view dataset_name(Dataset dataset);
+
 struct SourceColumn {
-  std::string name;                  ///< Ours, such as "mains".
-  std::vector<std::string> headers;  ///< The file's. Several are summed, and the sum is missing where any of them is.
-  std::optional<double> missing;     ///< A value that means no reading, in the file's unit.
+  std::string name;  ///< Ours, such as "mains".
+  /// The file's, or in a data set "mains" and the names of appliances. Several are summed, and the sum is missing where
+  /// any of them is. One with a "-" before it is subtracted.
+  std::vector<std::string> headers;
+  std::optional<double> missing;  ///< A value that means no reading, in the file's unit.
   Quantity quantity = Quantity::power;
 };
 
-/// One file. Whatever is left unset is taken from the file itself.
+/// One file, a run of like files, or one house of a data set. Whatever is left unset is taken from the files.
 struct Source {
+  /// May hold wildcards ("2024-*.csv") and lead into an archive ("export.zip/power.csv"). For a data set, its folder
+  /// or archive.
   std::filesystem::path file;
   std::optional<std::string> time;      ///< The time column's header; either one, if date and clock are two columns.
   std::optional<std::string> timezone;  ///< Of stamps that carry none. By default, the home's.
@@ -38,6 +49,11 @@ struct Source {
   std::optional<DateOrder> date_order;
   std::optional<DecimalMark> decimal;
   std::vector<SourceColumn> columns;
+  std::optional<Dataset> dataset;
+  std::optional<int> house;         ///< Needed where the data set holds several.
+  std::optional<bool> cumulative;   ///< Whether the energy columns are running totals. By default, as each one looks.
+  std::optional<Seconds> max_gap;   ///< Readings further apart than this have a gap between them, which stays missing.
+  std::optional<double> max_watts;  ///< Power beyond this, of either sign, is a spike and counts as missing.
 };
 
 struct Home {

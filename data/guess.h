@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/source.h"
+
+namespace wattsplit {
+
+struct GuessedHome {
+  Home home;                         ///< With one source and a step. The names below are its columns'.
+  std::string mains = "mains";       ///< Always this.
+  std::vector<std::string> targets;  ///< Empty if the file has no sub-meter.
+  std::vector<std::string> weather;
+  std::vector<std::string> notes;  ///< What was guessed, and from what, a sentence each.
+};
+
+/// Reads the source, which needs only its `file`, and sorts its columns into mains, sub-meters and weather. Its other
+/// settings are kept. `timezone` becomes the home's. Throws InputError on bad input, or if no column holds power.
+GuessedHome guess_home(const Source& source, const std::optional<std::string>& timezone = {});
+
+}  // namespace wattsplit

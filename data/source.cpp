@@ -1,0 +1,29 @@
+#include "data/source.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "data/text.h"
+#include "support/error.h"
+
+namespace wattsplit {
+namespace {
+
+// In the order of the enum.
+constexpr auto kDatasets = std::to_array<std::string_view>({"ukdale", "redd", "ampds2", "refit", "dataport", "nilmtk"});
+
+}  // namespace
+
+Dataset parse_dataset(std::string_view text) {
+  const auto found = std::ranges::find(kDatasets, text);
+  if (found == kDatasets.end()) {
+    throw InputError("unknown data set {}; use one of {}", in_quotes(text), fmt::join(kDatasets, ", "));
+  }
+  return static_cast<Dataset>(found - kDatasets.begin());
+}
+
+std::string_view dataset_name(Dataset dataset) { return kDatasets[static_cast<std::size_t>(dataset)]; }
+
+}  // namespace wattsplit
