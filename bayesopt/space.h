@@ -86,6 +86,8 @@ class Space {
   Point checked(const Point& point) const;
 
  private:
+  std::vector<double> map_each(double (Dimension::*function)(double) const, std::vector<double> numbers) const;
+
   std::vector<Dimension> dimensions_;
 };
 
