@@ -1,13 +1,27 @@
 find_package(LibArchive REQUIRED)
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_path(FAST_FLOAT_INCLUDE_DIR fast_float/fast_float.h REQUIRED)
+find_library(BLOSC_LIBRARY blosc REQUIRED)
+
+# The static HDF5, of which the linker takes only what is used. The shared one would load libcurl and some thirty other
+# libraries at the start of every command.
+find_path(HDF5_INCLUDE_DIR hdf5.h PATH_SUFFIXES hdf5/serial REQUIRED)
+find_library(HDF5_LIBRARY NAMES libhdf5.a hdf5 PATH_SUFFIXES hdf5/serial REQUIRED)
+find_library(SZIP_LIBRARY sz REQUIRED)
+find_package(ZLIB REQUIRED)
 
 wattsplit_library(data
-  calendar.cpp clock_changes.cpp derive.cpp frame.cpp holidays.cpp interpolate.cpp layout.cpp load.cpp numbers.cpp power.cpp
-  records.cpp resample.cpp rows.cpp simulate.cpp source.cpp stamps.cpp table.cpp text.cpp time.cpp units.cpp zone.cpp)
+  calendar.cpp catalogue.cpp derive.cpp frame.cpp guess.cpp holidays.cpp inspect.cpp interpolate.cpp layout.cpp load.cpp
+  measure.cpp readings.cpp simulate.cpp source.cpp text.cpp time.cpp units.cpp zone.cpp
+  formats/channel_folder.cpp formats/datasets.cpp formats/exports.cpp formats/hdf5.cpp formats/houses.cpp
+  formats/nilmtk.cpp formats/open.cpp formats/pickle.cpp formats/weather.cpp
+  power/counter.cpp power/meter.cpp power/resample.cpp power/spikes.cpp power/trace.cpp
+  table/bytes.cpp table/clock_changes.cpp table/long_form.cpp table/numbers.cpp table/recording.cpp table/records.cpp
+  table/rows.cpp table/stamps.cpp table/table.cpp table/table_file.cpp)
 wattsplit_embed(wattsplit_data holidays.txt holiday_table)
-target_include_directories(wattsplit_data SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR})
-target_link_libraries(wattsplit_data PUBLIC wattsplit::support PRIVATE LibArchive::LibArchive ${CCTZ_LIBRARY})
+target_include_directories(wattsplit_data SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${HDF5_INCLUDE_DIR})
+target_link_libraries(wattsplit_data PUBLIC wattsplit::support
+  PRIVATE LibArchive::LibArchive ${CCTZ_LIBRARY} ${HDF5_LIBRARY} ${BLOSC_LIBRARY} ${SZIP_LIBRARY} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Fused multiply-adds round differently, and the simulated home must have the same bits on every processor.
 set_source_files_properties(simulate.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

@@ -57,7 +57,8 @@ struct Grid {
 /// the grid would be empty or past the limits above.
 Grid make_grid(Seconds step, Seconds utc_offset, Day first, Day last);
 
-/// A home's series on one grid: power in mean watts, weather in its file's units.
+/// A home's series on one grid: power in mean watts, weather in its file's units or, from a known service,
+/// in °C, m/s and mm.
 struct Frame {
   Grid grid;
   Zone zone;

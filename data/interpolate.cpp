@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "data/resample.h"
+#include "data/power/resample.h"
 
 namespace wattsplit {
 namespace {
@@ -90,11 +90,12 @@ void average_within_steps(std::span<const Seconds> times, std::span<const float>
 }  // namespace
 
 Column align_weather(std::span<const Seconds> times, std::span<const float> values, const Grid& grid,
-                     Interpolation interpolation) {
+                     Interpolation interpolation, std::optional<Seconds> max_gap) {
   const Seconds interval = std::clamp<Seconds>(usual_interval(times), 1, kDay);
+  const Seconds longest = max_gap.value_or(interval + kLongestWeatherGap);
   Column column(grid.rows(), kMissing);
   for (std::size_t first = 0, end = 1; first < times.size(); first = end++) {
-    while (end < times.size() && times[end] - times[end - 1] <= interval + kLongestWeatherGap) ++end;
+    while (end < times.size() && times[end] - times[end - 1] <= longest) ++end;
     interpolate_stretch(times.subspan(first, end - first), values.subspan(first, end - first), interval, grid,
                         interpolation, column);
   }

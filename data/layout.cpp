@@ -1,12 +1,13 @@
 #include "data/layout.h"
 
 #include <algorithm>
+#include <array>
 #include <span>
 #include <tuple>
 
-#include "data/numbers.h"
-#include "data/records.h"
-#include "data/stamps.h"
+#include "data/table/numbers.h"
+#include "data/table/records.h"
+#include "data/table/stamps.h"
 #include "data/text.h"
 #include "support/error.h"
 #include "support/names.h"
@@ -15,6 +16,7 @@ namespace wattsplit {
 namespace {
 
 constexpr std::size_t kSampleRows = 100;
+constexpr std::size_t kMaxColumns = 2000;
 
 struct Row {
   std::size_t line;
@@ -41,29 +43,36 @@ bool is_date_alone(std::string_view cell) {
   return stamp && !stamp->has_time_of_day;
 }
 
-bool is_number(std::string_view cell) {
-  return parse_number(cell, DecimalMark::point) || parse_number(cell, DecimalMark::comma);
-}
-
 bool is_data(const Row& row) { return row.cells.size() >= 2 && std::ranges::any_of(row.cells, is_stamp); }
 
-Sample read_sample(const std::filesystem::path& file, char separator) {
-  Sample sample{separator};
-  for (RecordReader reader(file, separator); sample.rows.size() < kSampleRows && reader.next();) {
-    sample.rows.push_back({reader.line(), {reader.cells().begin(), reader.cells().end()}});
+/// The first rows as each separator splits them.
+std::vector<Sample> read_samples(const std::filesystem::path& file, std::string_view top) {
+  std::vector<Sample> samples;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    std::vector<Row>& rows = samples.emplace_back(Sample{separator}).rows;
+    for (RecordReader reader(file, separator, top); rows.size() < kSampleRows && reader.next();) {
+      if (reader.cells().size() > kMaxColumns) {
+        throw InputError("{}: past the limit of {} columns", reader.place(), kMaxColumns);
+      }
+      rows.push_back({reader.line(), {reader.cells().begin(), reader.cells().end()}});
+    }
   }
-  return sample;
+  return samples;
 }
 
+std::ptrdiff_t data_rows(const Sample& sample) { return std::ranges::count_if(sample.rows, is_data); }
+
 /// Only the right separator leaves stamps in cells of their own.
-Sample best_sample(const std::filesystem::path& file) {
-  const auto data_rows = [](const Sample& sample) { return std::ranges::count_if(sample.rows, is_data); };
-  Sample best = read_sample(file, ',');
-  for (const char separator : {';', '\t', '|'}) {
+const Sample& best_sample(const std::vector<Sample>& samples) {
+  const Sample* best = &samples[0];
+  for (const Sample& sample : std::span(samples).subspan(1)) {
     // A comma may also be part of a stamp or a number, so it loses a tie.
-    Sample sample = read_sample(file, separator);
-    if (data_rows(sample) >= std::max<std::ptrdiff_t>(data_rows(best), 1)) best = std::move(sample);
+    if (data_rows(sample) >= std::max<std::ptrdiff_t>(data_rows(*best), 1)) best = &sample;
   }
+  return *best;
+}
+
+void check_for_times(const std::filesystem::path& file, const Sample& best) {
   if (best.rows.size() < 2) throw InputError("{}: it needs a header and at least one row of readings", file.string());
   if (data_rows(best) == 0) {
     throw InputError(
@@ -72,7 +81,6 @@ Sample best_sample(const std::filesystem::path& file) {
         "formatting as dates)",
         file.string(), best.rows.back().line, in_quotes(best.rows.back().cells[0]));
   }
-  return best;
 }
 
 /// The place of the first row of readings. A title may hold a date too, but has no number beside it.
@@ -138,33 +146,73 @@ std::size_t likeliest_time_column(const std::vector<ColumnKind>& kinds) {
   return std::ranges::max_element(kinds, {}, likelihood) - kinds.begin();
 }
 
-std::string simplified(std::string_view header) {
-  std::string text;
-  while (!header.empty()) {
-    if (consume_space(header) || consume(header, "\n") || consume(header, "\r") || consume(header, "_") ||
-        consume(header, "-") || consume(header, "\"")) {
-      continue;
-    }
-    text += to_lower(header[0]);
-    header.remove_prefix(1);
+Content content_of(const Layout& layout, std::size_t column) {
+  std::vector<std::string_view> cells;
+  for (const std::vector<std::string>& row : layout.first_rows) {
+    if (!means_no_reading(row[column])) cells.push_back(row[column]);
   }
-  return text;
+  const auto mostly = [&](auto test) { return 2 * std::ranges::count_if(cells, test) > std::ssize(cells); };
+  if (cells.empty()) return Content::nothing;
+  // A counter of nine digits can pass for a Unix time, but its header has a unit.
+  if ((mostly(is_stamp) || mostly(is_time_of_day)) && !unit_in_header(layout.headers[column])) return Content::times;
+  return mostly(is_number) ? Content::numbers : Content::text;
+}
+
+/// All but where the time is. `header` and `first` are the places of the header and of the first readings.
+Layout layout_around(const Sample& sample, std::size_t header, std::size_t first) {
+  Layout layout{sample.separator, sample.rows[header].line, sample.rows[first].line, sample.rows[header].cells};
+  if (first > header + 1) layout.units = sample.rows[header + 1].cells;
+  layout.units.resize(layout.headers.size());
+  for (const Row& row : std::span(sample.rows).first(header)) layout.title.push_back(row.cells);
+  for (const Row& row : std::span(sample.rows).subspan(first)) {
+    layout.first_rows.emplace_back(row.cells).resize(layout.headers.size());
+  }
+  for (std::size_t i = 0; i < layout.headers.size(); ++i) layout.contents.push_back(content_of(layout, i));
+  return layout;
+}
+
+/// For a header such as "YEAR,MO,DY,HR", over rows with no whole stamp.
+std::optional<Layout> layout_with_date_parts(const Sample& sample) {
+  constexpr std::array<std::array<std::string_view, 2>, 5> kParts = {
+      {{"year", "yr"}, {"month", "mo"}, {"day", "dy"}, {"hour", "hr"}, {"minute", "min"}}};
+  const auto names_part = [](const std::string& cell, const auto& names) {
+    return std::ranges::count(names, simplified(cell)) > 0;
+  };
+  for (std::size_t row = 0; row + 1 < sample.rows.size(); ++row) {
+    const std::vector<std::string>& cells = sample.rows[row].cells;
+    const auto year = std::ranges::search(cells, std::span(kParts).first(3), names_part).begin();
+    if (year == cells.end()) continue;
+    Layout layout = layout_around(sample, row, row + 1);
+    if (std::ranges::count(layout.contents, Content::times) > 0) return std::nullopt;
+    layout.time_column = year - cells.begin();
+    layout.date_parts = std::mismatch(year, cells.end(), kParts.begin(), kParts.end(), names_part).first - year;
+    std::fill_n(&layout.contents[layout.time_column], layout.date_parts, Content::times);
+    return layout;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 Layout find_layout(const std::filesystem::path& file, const std::optional<std::string>& time) {
-  const Sample sample = best_sample(file);
+  const std::filesystem::path first = find_files(file)[0];
+  return find_layout(first, read_top(first, kTopBytes), time);
+}
+
+Layout find_layout(const std::filesystem::path& file, std::string_view top, const std::optional<std::string>& time) {
+  const std::vector<Sample> samples = read_samples(file, top);
+  for (const Sample& sample : samples) {
+    if (std::optional<Layout> layout = layout_with_date_parts(sample)) return *layout;
+  }
+  const Sample& sample = best_sample(samples);
+  check_for_times(file, sample);
   const std::size_t first = find_first_readings(sample.rows);
   if (first == 0) {
     throw InputError("{}, line {}: the file starts with readings; add a line above that names the columns",
                      file.string(), sample.rows[0].line);
   }
-  const Row& above = sample.rows[first - 1];
-  const bool has_units = first >= 2 && is_row_of_units(above, sample.rows[first - 2]);
-  const Row& header = has_units ? sample.rows[first - 2] : above;
-  Layout layout{sample.separator, header.line, sample.rows[first].line, header.cells,
-                has_units ? above.cells : std::vector<std::string>(header.cells.size())};
+  const bool has_units = first >= 2 && is_row_of_units(sample.rows[first - 1], sample.rows[first - 2]);
+  Layout layout = layout_around(sample, first - (has_units ? 2 : 1), first);
 
   std::vector<ColumnKind> kinds(layout.headers.size());
   for (std::size_t column = 0; column < kinds.size(); ++column) {
@@ -184,13 +232,21 @@ Layout find_layout(const std::filesystem::path& file, const std::optional<std::s
 std::vector<std::size_t> matching_headers(const std::vector<std::string>& headers, std::string_view wanted) {
   std::vector<std::size_t> exact;
   std::vector<std::size_t> similar;
+  const std::string simple = simplified(wanted);
   for (std::size_t i = 0; i < headers.size(); ++i) {
     if (headers[i] == wanted) exact.push_back(i);
-    if (simplified(headers[i]) == simplified(wanted)) similar.push_back(i);
+    if (simplified(headers[i]) == simple) similar.push_back(i);
   }
   // A separator at the end of each line adds a nameless column, which is not the one that is meant.
   if (wanted.empty() && !exact.empty()) return {exact[0]};
   return exact.empty() ? similar : exact;
+}
+
+std::optional<std::size_t> column_named(const Layout& layout, std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    if (const std::vector<std::size_t> found = matching_headers(layout.headers, name); !found.empty()) return found[0];
+  }
+  return std::nullopt;
 }
 
 std::size_t find_column(const std::filesystem::path& file, const Layout& layout, std::string_view wanted) {

@@ -1,73 +1,138 @@
 #include "data/load.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <deque>
 
-#include "data/derive.h"
 #include "data/interpolate.h"
-#include "data/power.h"
-#include "data/table.h"
+#include "data/readings.h"
+#include "data/text.h"
 #include "support/error.h"
 
 namespace wattsplit {
 namespace {
 
+/// One source's share of a power column: a sum of its meters.
+struct PowerPart {
+  struct Addend {
+    const Meter* meter;
+    float sign;
+  };
+  std::string file;
+  std::vector<Addend> addends;
+
+  Seconds interval() const {
+    Seconds longest = 0;
+    for (const Addend& addend : addends) longest = std::max(longest, addend.meter->interval());
+    return longest;
+  }
+};
+
 struct Weather {
-  Table readings{.columns = {Column()}};  ///< From all sources, without the missing ones.
+  Table readings{.columns = {{}}};  ///< From all sources, without the missing ones.
   Interpolation interpolation = Interpolation::linear;
+  std::optional<Seconds> max_gap;
 };
 
 /// All that a home's files hold, by our names.
 struct Readings {
-  std::deque<Table> tables;  ///< A deque, as `power` points into it.
-  std::map<std::string, std::vector<PowerReadings>> power;
+  std::deque<SourceReadings> sources;  ///< A deque, as `power` points into it.
+  std::map<std::string, std::vector<PowerPart>> power;
   std::map<std::string, Weather> weather;
   std::string main_name;  ///< Of the power column that sets the default step.
 };
 
-void add_weather(Weather& weather, const Table& table, std::span<const Column> terms) {
-  const Column values = sum_columns({terms.begin(), terms.end()});
-  for (std::size_t row = 0; row < values.size(); ++row) {
-    if (std::isnan(values[row])) continue;
-    weather.readings.times.push_back(table.times[row]);
-    weather.readings.columns[0].push_back(values[row]);
+/// Adds the sum of the terms, at the times that all of them have.
+void add_weather(Table& weather, std::span<const Term> terms, std::span<const ChannelReadings> channels) {
+  for (const Seconds time : channels[0].weather.times) {
+    double sum = 0;
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      const Table& term = channels[i].weather;
+      const auto found = std::ranges::lower_bound(term.times, time);
+      const bool has_time = found != term.times.end() && *found == time;
+      sum += has_time ? terms[i].sign * term.columns[0][found - term.times.begin()] : kMissing;
+    }
+    if (std::isnan(sum)) continue;
+    weather.times.push_back(time);
+    weather.columns[0].push_back(sum);
   }
+}
+
+PowerPart power_part(const Source& source, std::span<const Term> terms, std::span<const ChannelReadings> channels) {
+  PowerPart part{source.file.string()};
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    if (channels[i].meter->fault()) throw InputError("{}", *channels[i].meter->fault());
+    part.addends.push_back({&*channels[i].meter, terms[i].sign});
+  }
+  return part;
+}
+
+/// The channels that a column sums, with a note wherever its headers do not make that plain.
+std::vector<Term> terms_of(const SourceColumn& column, const Source& source, const Catalogue& catalogue,
+                           std::vector<std::string>& notes) {
+  if (column.headers.empty()) throw InputError("{}: \"{}\" needs a header", source.file.string(), column.name);
+  std::vector<Term> terms;
+  for (const std::string& header : column.headers)
+    std::ranges::copy(catalogue.terms(header), std::back_inserter(terms));
+  std::vector<std::string> headers;
+  for (const Term& term : terms) {
+    const Channel& channel = catalogue.channels()[term.channel];
+    const Channel& first = catalogue.channels()[terms[0].channel];
+    headers.push_back(in_quotes(channel.header));
+    if (is_electric(channel.measure) && is_electric(first.measure) && channel.measure != first.measure) {
+      notes.push_back(fmt::format("{}: \"{}\" adds {} power to {} power", source.file.string(), column.name,
+                                  measure_name(channel.measure), measure_name(first.measure)));
+    }
+  }
+  if (terms.size() > column.headers.size()) {
+    notes.push_back(
+        fmt::format("{}: \"{}\" is the sum of {}", source.file.string(), column.name, fmt::join(headers, ", ")));
+  }
+  return terms;
 }
 
 void add_source(Readings& readings, const Source& source, const Home& home, Frame& frame) {
-  const Table& table = readings.tables.emplace_back(read_table(source, frame.zone));
-  frame.notes.insert(frame.notes.end(), table.notes.begin(), table.notes.end());
-  if (table.used_default_zone && !home.timezone) {
-    frame.notes.push_back(fmt::format("{}: its times name no zone, so they are read as UTC", source.file.string()));
-  }
-  std::size_t first = 0;
+  const Catalogue catalogue(source);
+  std::vector<std::vector<Term>> sums;
+  std::vector<ChannelRequest> requests;
   for (const SourceColumn& column : source.columns) {
-    if (column.headers.empty()) throw InputError("{}: \"{}\" needs a header", source.file.string(), column.name);
+    for (const Term& term : sums.emplace_back(terms_of(column, source, catalogue, frame.notes))) {
+      requests.push_back({term.channel, column.quantity, column.missing});
+    }
+  }
+  const SourceReadings& read =
+      readings.sources.emplace_back(read_source(source, catalogue, requests, {frame.zone, home.step}));
+  frame.notes.insert(frame.notes.end(), read.summary.notes.begin(), read.summary.notes.end());
+  if (read.used_default_zone && !home.timezone) frame.notes.push_back(note_on_utc(source));
+
+  std::span<const ChannelReadings> channels = read.channels;
+  for (std::size_t i = 0; i < sums.size(); channels = channels.subspan(sums[i++].size())) {
+    const SourceColumn& column = source.columns[i];
+    for (std::size_t term = 0; term < sums[i].size(); ++term) {
+      if (channels[term].readings + channels[term].missing > 0) continue;
+      throw InputError("{}: there are no rows of {}", source.file.string(),
+                       in_quotes(catalogue.channels()[sums[i][term].channel].header));
+    }
     if (column.quantity == Quantity::power) {
-      readings.power[column.name].emplace_back(source, column, table, first, frame.notes);
+      readings.power[column.name].push_back(power_part(source, sums[i], channels));
       if (readings.main_name.empty() || column.name == "mains") readings.main_name = column.name;
     } else {
-      add_weather(readings.weather[column.name], table, std::span(table.columns).subspan(first, column.headers.size()));
-      readings.weather[column.name].interpolation = source.interpolate;
+      Weather& weather = readings.weather[column.name];
+      add_weather(weather.readings, sums[i], channels);
+      weather.interpolation = source.interpolate;
+      weather.max_gap = source.max_gap;
     }
-    first += column.headers.size();
   }
 }
 
-/// The main meter's interval, or the next longer one that divides a day.
-Seconds default_step(const std::vector<PowerReadings>& meter) {
-  const PowerReadings& slowest = *std::ranges::max_element(meter, {}, &PowerReadings::interval);
-  if (slowest.interval() == 0) {
-    throw InputError("{}: one row is too few to tell the meter's interval; set \"step\"", slowest.file().string());
+Seconds default_step(const std::vector<PowerPart>& parts) {
+  for (const PowerPart& part : parts) {
+    if (part.interval() > 0) continue;
+    throw InputError("{}: one row is too few to tell the meter's interval; set \"step\"", part.file);
   }
-  // A logger's clock may run a little slow.
-  Seconds step = std::min(slowest.interval(), kDay);
-  for (Seconds shorter = step; 50 * shorter >= 49 * step; --shorter) {
-    if (kDay % shorter == 0) return shorter;
-  }
-  while (kDay % step != 0) ++step;
-  return step;
+  return step_for_interval(std::ranges::max_element(parts, {}, &PowerPart::interval)->interval());
 }
 
 /// The times of the first and last power readings.
@@ -76,20 +141,31 @@ struct Span {
   Seconds last = std::numeric_limits<Seconds>::min();
 };
 
+/// When all the part's meters have begun and none has ended. Also checks that they are fine enough for the step.
+Span span_of(const PowerPart& part, Seconds step) {
+  Span span{std::numeric_limits<Seconds>::min(), std::numeric_limits<Seconds>::max()};
+  for (const PowerPart::Addend& addend : part.addends) {
+    const Meter& meter = *addend.meter;
+    if (49 * meter.interval() > 50 * step && meter.interval() > meter.longest_hold()) {
+      throw InputError("{}: its readings are {} apart, too far for a step of {}; set a \"step\" at least that long",
+                       part.file, format_duration(meter.interval()), format_duration(step));
+    }
+    if (!meter.span()) return {};
+    span = {std::max(span.first, meter.span()->first), std::min(span.last, meter.span()->last)};
+  }
+  return span;
+}
+
 Span power_span(const Readings& readings, Seconds step) {
   Span span;
   for (const auto& [name, parts] : readings.power) {
-    for (const PowerReadings& part : parts) {
-      if (49 * part.interval() > 50 * step) {
-        throw InputError("{}: its readings are {} apart, too far for a step of {}; set a \"step\" at least that long",
-                         part.file().string(), format_duration(part.interval()), format_duration(step));
-      }
-      if (part.empty()) continue;
-      span = {std::min(span.first, part.first_time()), std::max(span.last, part.last_time())};
+    for (const PowerPart& part : parts) {
+      const Span own = span_of(part, step);
+      if (own.first <= own.last) span = {std::min(span.first, own.first), std::max(span.last, own.last)};
     }
   }
   if (span.last < span.first) {
-    throw InputError("{}: every reading of \"{}\" is missing", readings.power.at(readings.main_name)[0].file().string(),
+    throw InputError("{}: every reading of \"{}\" is missing", readings.power.at(readings.main_name)[0].file,
                      readings.main_name);
   }
   return span;
@@ -106,10 +182,17 @@ Grid grid_for(const Home& home, const Zone& zone, Seconds step, Span span) {
   return make_grid(step, offset, home.from.value_or(first), home.to.value_or(last));
 }
 
-Column power_column(const std::vector<PowerReadings>& parts, const Grid& grid, const std::vector<Day>& exclude) {
-  PowerAverager averager(grid);
-  for (const PowerReadings& part : parts) part.add_to(averager, grid.step);
-  Column watts = averager.means();
+StepMeans means_of(const PowerPart& part, const Grid& grid) {
+  StepMeans sum = part.addends[0].meter->trace().means(grid);
+  if (part.addends[0].sign < 0) std::ranges::transform(sum.watts, sum.watts.begin(), std::negate());
+  for (const auto& [meter, sign] : std::span(part.addends).subspan(1)) sum.add(meter->trace().means(grid), sign);
+  return sum;
+}
+
+Column power_column(const std::vector<PowerPart>& parts, const Grid& grid, const std::vector<Day>& exclude) {
+  StepMeans means = means_of(parts[0], grid);
+  for (const PowerPart& part : std::span(parts).subspan(1)) means.join(means_of(part, grid));
+  Column watts = std::move(means).column(grid.step);
   for (const Day day : exclude) {
     std::fill(watts.data() + grid.first_row_of(day), watts.data() + grid.first_row_of(day + 1), kMissing);
   }
@@ -117,8 +200,10 @@ Column power_column(const std::vector<PowerReadings>& parts, const Grid& grid, c
 }
 
 Column weather_column(std::string_view name, Weather& weather, const Grid& grid) {
-  sort_rows(weather.readings);
-  Column values = align_weather(weather.readings.times, weather.readings.columns[0], grid, weather.interpolation);
+  Clashes averaged;
+  sort_rows(weather.readings, averaged);
+  const Column readings(weather.readings.columns[0].begin(), weather.readings.columns[0].end());
+  Column values = align_weather(weather.readings.times, readings, grid, weather.interpolation, weather.max_gap);
   // A spline overshoots beside a sudden shower or sunrise.
   const bool never_negative = name.starts_with("precipitation") || name.starts_with("irradiance");
   if (never_negative && weather.interpolation == Interpolation::cubic) {
@@ -128,6 +213,16 @@ Column weather_column(std::string_view name, Weather& weather, const Grid& grid)
 }
 
 }  // namespace
+
+Seconds step_for_interval(Seconds interval) {
+  // A logger's clock may run a little slow.
+  Seconds step = std::min(interval, kDay);
+  for (Seconds shorter = step; 50 * shorter >= 49 * step; --shorter) {
+    if (kDay % shorter == 0) return shorter;
+  }
+  while (kDay % step != 0) ++step;
+  return step;
+}
 
 Frame load_home(const Home& home) {
   Frame frame{.zone = Zone(home.timezone.value_or("UTC"))};

@@ -9,4 +9,7 @@ namespace wattsplit {
 /// Throws InputError on bad input.
 Frame load_home(const Home& home);
 
+/// The step that suits a meter: its interval, or the next longer one that divides a day.
+Seconds step_for_interval(Seconds interval);
+
 }  // namespace wattsplit

@@ -27,6 +27,36 @@ std::vector<std::string_view> words_of(std::string_view text) {
   return words;
 }
 
+std::string simplified(std::string_view text) {
+  std::string simple;
+  while (!text.empty()) {
+    if (consume_space(text)) continue;
+    if (std::string_view("\n\r_-\"").find(text[0]) == std::string_view::npos) simple += to_lower(text[0]);
+    text.remove_prefix(1);
+  }
+  return simple;
+}
+
+std::string spaced_words(std::string_view text) {
+  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
+  std::string spaced(1, ' ');
+  for (const std::string_view word : words_of(text)) {
+    for (std::size_t i = 0; i < word.size(); ++i) {
+      // Two small letters must come before the capital, so that "kWh" stays whole.
+      if (i >= 2 && is_lower(word[i - 2]) && is_lower(word[i - 1]) && to_lower(word[i]) != word[i]) spaced += ' ';
+      spaced += to_lower(word[i]);
+    }
+    spaced += ' ';
+  }
+  return spaced;
+}
+
+bool has_word(std::string_view text, std::initializer_list<std::string_view> words) {
+  const std::string spaced = spaced_words(text);
+  return std::ranges::any_of(
+      words, [&](std::string_view word) { return spaced.find(' ' + std::string(word) + ' ') != std::string::npos; });
+}
+
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t kLongest = 60;
   std::string shown(text.substr(0, kLongest));

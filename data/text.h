@@ -32,6 +32,12 @@ std::string_view trimmed(std::string_view text);
 std::string lower_case(std::string_view text);
 /// The runs of letters and digits.
 std::vector<std::string_view> words_of(std::string_view text);
+/// In lower case, without spaces, hyphens, underscores and quotes.
+std::string simplified(std::string_view text);
+/// " mean power kw " from "meanPower (kW)": lower-case words with a space on each side.
+std::string spaced_words(std::string_view text);
+/// True if `text` holds one of the words or phrases, which are lower-case.
+bool has_word(std::string_view text, std::initializer_list<std::string_view> words);
 /// In quotes and cut to a length that suits a message, with control characters shown as "?".
 std::string in_quotes(std::string_view text);
 

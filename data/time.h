@@ -19,6 +19,7 @@ inline constexpr Seconds kDay = 24 * kHour;
 /// Dates outside these years are taken for mistakes.
 inline constexpr int kFirstYear = 1900;
 inline constexpr int kLastYear = 2099;
+inline constexpr Seconds kEndOfLastYear = 4'102'444'800;
 
 /// Division that rounds down, also for instants before 1970. The divisor is positive.
 constexpr std::int64_t floor_div(std::int64_t value, std::int64_t divisor) {

@@ -16,9 +16,11 @@ constexpr std::array<std::string_view, 6> kNames = {"W", "kW", "MW", "Wh", "kWh"
 constexpr std::array<double, 3> kScales = {1, 1e3, 1e6};
 
 // Longer spellings come before those that they contain.
-constexpr std::array<std::pair<std::string_view, Unit>, 22> kSpellings = {{
+constexpr std::array<std::pair<std::string_view, Unit>, 28> kSpellings = {{
     {"megawatt hour", Unit::mwh},
+    {"mega watt hour", Unit::mwh},
     {"kilowatt hour", Unit::kwh},
+    {"kilo watt hour", Unit::kwh},
     {"watt hour", Unit::wh},
     {"kw h", Unit::kwh},
     {"mwh", Unit::mwh},
@@ -33,19 +35,21 @@ constexpr std::array<std::pair<std::string_view, Unit>, 22> kSpellings = {{
     {"mva", Unit::mw},
     {"mvar", Unit::mw},
     {"kilowatt", Unit::kw},
+    {"kilo watt", Unit::kw},
+    {"mega watt", Unit::mw},
     {"kw", Unit::kw},
     {"kva", Unit::kw},
     {"kvar", Unit::kw},
     {"watt", Unit::w},
     {"w", Unit::w},
     {"va", Unit::w},
+    {"var", Unit::w},
+    {"volt ampere", Unit::w},
 }};
 
-/// " mean power kw " from "meanPower (kW)": lower-case words with a space on each side.
-std::string spaced_words(std::string_view header) {
-  std::string text(1, ' ');
-  for (const std::string_view word : words_of(header)) text += lower_case(word) + ' ';
-  // A unit that is glued to the word before it, as in "powerKW".
+/// Also parts a unit that is glued to the word before it, as in "powerkw".
+std::string words_and_units(std::string_view header) {
+  std::string text = spaced_words(header);
   for (const std::string_view unit : {"kwh ", "kw "}) {
     if (text.ends_with(unit)) text.insert(text.end() - std::ssize(unit), ' ');
   }
@@ -70,7 +74,7 @@ double to_watts(double reading, Unit unit, Seconds duration) {
 }
 
 std::optional<Unit> unit_in_header(std::string_view header) {
-  const std::string text = spaced_words(header);
+  const std::string text = words_and_units(header);
   for (const auto& [spelling, unit] : kSpellings) {
     if (text.find(fmt::format(" {} ", spelling)) != std::string::npos ||
         text.find(fmt::format(" {}s ", spelling)) != std::string::npos) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "data/stamps.h"
+#include "data/table/stamps.h"
 #include "data/text.h"
 #include "support/error.h"
 

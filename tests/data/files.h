@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,12 +26,31 @@ inline Column mains_of(const Frame& frame) {
   return rows_of(frame.column("mains"), frame.span_begin, frame.span_end - frame.span_begin);
 }
 
+/// A file with a row every `interval` from `start` on. NaN leaves the row out.
+inline std::string series(Seconds interval, const Column& values, std::string_view header = "power",
+                          Seconds start = kNewYear) {
+  std::string text = fmt::format("time,{}\n", header);
+  for (const float value : values) {
+    if (!std::isnan(value)) text += fmt::format("{},{}\n", start, value);
+    start += interval;
+  }
+  return text;
+}
+
+std::string gzipped(std::string_view text);
+/// From the members' names and contents.
+std::string zipped(const std::map<std::string, std::string>& members);
+
 /// For tests that write their own small files.
 class WithFiles : public testing::Test {
  protected:
   /// A new file, whose column `header` is our "mains".
   Source meter(std::string_view text, const std::string& header = "power") {
     return {.file = folder.write(fmt::format("{}.csv", ++files_), text), .columns = {{"mains", {header}}}};
+  }
+
+  static Frame load(const Source& source, std::optional<Seconds> step = {}) {
+    return load_home({.step = step, .sources = {source}});
   }
 
   ScratchFolder folder;

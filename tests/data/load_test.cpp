@@ -12,23 +12,8 @@ namespace {
 using testing::Contains;
 using testing::HasSubstr;
 
-/// A file with a row every `interval` from `start` on. NaN leaves the row out.
-std::string series(Seconds interval, const Column& values, std::string_view header = "power",
-                   Seconds start = kNewYear) {
-  std::string text = fmt::format("time,{}\n", header);
-  for (const float value : values) {
-    if (!std::isnan(value)) text += fmt::format("{},{}\n", start, value);
-    start += interval;
-  }
-  return text;
-}
-
 class Load : public WithFiles {
  protected:
-  Frame load(const Source& source, std::optional<Seconds> step = {}) {
-    return load_home({.step = step, .sources = {source}});
-  }
-
   /// A home with three days of power and the given weather.
   Home with_weather(Seconds step, Seconds interval, const Column& values, const std::string& name = "temperature") {
     Source weather = meter(series(interval, values));
@@ -125,9 +110,6 @@ TEST_F(Load, RefusesWhatItCannotPutOnAGrid) {
               is_refused_with("2024-01-01", "\"from\""));
   EXPECT_THAT([&] { load(meter(series(kHour, {1, 2, 3}) + "2094-01-01,1\n")); }, is_refused_with("stray date"));
   EXPECT_THAT([&] { load(meter("time,power\n2024-01-01,\n2024-01-02,\n")); }, is_refused_with("missing"));
-  Column counter(24);
-  std::iota(counter.begin(), counter.end(), 8000.0F);
-  EXPECT_THAT([&] { load(meter(series(kHour, counter, "kWh"), "kWh")); }, is_refused_with("running total"));
 }
 
 TEST_F(Load, WeatherIsTakenAsStampedInterpolatedOrAveraged) {

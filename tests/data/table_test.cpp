@@ -1,13 +1,11 @@
-#include "data/table.h"
-
-#include <archive.h>
-#include <archive_entry.h>
+#include "data/table/table.h"
 
 #include <algorithm>
 #include <random>
 
+#include "data/catalogue.h"
 #include "data/layout.h"
-#include "data/records.h"
+#include "data/table/records.h"
 #include "tests/data/files.h"
 
 namespace wattsplit {
@@ -16,19 +14,20 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-std::string gzipped(std::string_view text) {
-  std::string bytes(text.size() + 1024, '\0');
-  std::size_t used = 0;
-  const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(), archive_write_free);
-  const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
-  archive_entry_set_filetype(entry.get(), AE_IFREG);
-  archive_write_add_filter_gzip(writer.get());
-  archive_write_set_format_raw(writer.get());
-  archive_write_open_memory(writer.get(), bytes.data(), bytes.size(), &used);
-  archive_write_header(writer.get(), entry.get());
-  archive_write_data(writer.get(), text.data(), text.size());
-  archive_write_close(writer.get());
-  return bytes.substr(0, used);
+/// The rows of the source's one header, as the file has them.
+Table read_table(const Source& source, const Zone& zone) {
+  const Catalogue catalogue(source);
+  const SourceColumn& column = source.columns[0];
+  const Wanted wanted{catalogue.channels()[catalogue.terms(column.headers[0])[0].channel].header, column.missing};
+  Table table{.columns = {{}}};
+  Batches batches(false, [&](const Batch& batch) {
+    std::ranges::copy(batch.times.first(batch.count), std::back_inserter(table.times));
+    std::ranges::copy(batch.columns[0].first(batch.count), std::back_inserter(table.columns[0]));
+  });
+  ReadLog log;
+  catalogue.recordings()[0]->read({&wanted, 1}, zone, batches, log);
+  batches.finish();
+  return table;
 }
 
 class Tables : public WithFiles {
@@ -52,7 +51,9 @@ TEST_F(Tables, SavedAndTypedFormsGiveTheCleanResult) {
       "serial,unix,power\n1234567890,1705104000,1234.5\n1234567890,1705107600,7\n",
       "time,power\n,W\n2024-01-13 00:00,1234.5\n2024-01-13 01:00,7\n",
       "time,power\n1705104000,1234.5\n1705107600,NA\ntime,power\n1705104000,1234.5\n1705107600,7\n",
+      "YEAR,MO,DY,HR,power\n2024,1,13,0,1234.5\n2024,1,13,1,7\n",
       gzipped("time,power\n2024-01-13 00:00,1234.5\n2024-01-13 01:00,7\n"),
+      zipped({{"a/meter.csv", "time,power\n1705104000,1234.5\n1705107600,7\n"}, {"__MACOSX/a/._meter.csv", "?"}}),
   };
   for (const std::string& form : forms) {
     SCOPED_TRACE(form);
@@ -73,7 +74,8 @@ TEST_F(Tables, EitherHalfOfATimeMayBeNamed) {
 TEST_F(Tables, NoReadingIsNaN) {
   Source source = meter("t,power\n1705104000,\n1705104001,N/A\n1705104002,unavailable\n1705104003,-99.9\n1705104004\n");
   source.columns[0].missing = -99.9;
-  EXPECT_THAT(read_table(source, Zone()).columns[0], has_values(Column(5, kMissing)));
+  EXPECT_THAT(read_table(source, Zone()).columns[0],
+              testing::AllOf(testing::SizeIs(5), testing::Each(testing::IsNan())));
 }
 
 TEST_F(Tables, AnAmbiguousDateIsSettledByALaterRowOrBySetting) {
@@ -90,12 +92,12 @@ TEST_F(Tables, AnAmbiguousDateIsSettledByALaterRowOrBySetting) {
 TEST_F(Tables, AnAmbiguousNumberIsSettledByALaterRowOrBySetting) {
   const std::string text = "time;power\n2024-01-01;1,234\n";
   EXPECT_THAT([&] { read(text); }, is_refused_with("line 2", "1,234", "\"decimal\""));
-  EXPECT_FLOAT_EQ(read(text + "2024-01-02;0,125\n").columns[0][0], 1.234F);
-  EXPECT_FLOAT_EQ(read(text + "2024-01-02;12.5\n").columns[0][0], 1234);
-  EXPECT_FLOAT_EQ(read("time,power\n2024-01-01,1.234\n").columns[0][0], 1.234F);
+  EXPECT_DOUBLE_EQ(read(text + "2024-01-02;0,125\n").columns[0][0], 1.234);
+  EXPECT_DOUBLE_EQ(read(text + "2024-01-02;12.5\n").columns[0][0], 1234);
+  EXPECT_DOUBLE_EQ(read("time,power\n2024-01-01,1.234\n").columns[0][0], 1.234);
   Source source = meter(text);
   source.decimal = DecimalMark::point;
-  EXPECT_FLOAT_EQ(read_table(source, Zone()).columns[0][0], 1234);
+  EXPECT_DOUBLE_EQ(read_table(source, Zone()).columns[0][0], 1234);
 }
 
 TEST_F(Tables, FaultsNameTheirPlaceAndCause) {
@@ -115,6 +117,7 @@ TEST_F(Tables, FaultsNameTheirPlaceAndCause) {
       {"time,power\n", ".csv", "at least one row"},
       {"", ".csv", "empty"},
       {std::string("t\0i\0m\0e\0", 8), ".csv", "UTF-8"},
+      {zipped({{"[Content_Types].xml", "<>"}}), ".csv", "workbook"},
       {gzipped(start).substr(0, 30), ".csv", "cannot read"},
   };
   for (const auto& fault : cases) EXPECT_THAT([&] { read(fault[0]); }, is_refused_with(fault[1], fault[2]));
@@ -122,12 +125,12 @@ TEST_F(Tables, FaultsNameTheirPlaceAndCause) {
 }
 
 TEST_F(Tables, RowsThatShareATimeAreAveragedUnlessThereAreMany) {
-  const Table table = read("time,power\n2024-01-01,1\n2024-01-02,5\n2024-01-01,2\n");
-  EXPECT_THAT(table.columns[0], ElementsAre(1.5, 5));
-  EXPECT_THAT(table.notes, ElementsAre(HasSubstr("mean")));
+  const Frame frame = load_home({.sources = {meter("time,power\n2024-01-01,1\n2024-01-02,5\n2024-01-01,2\n")}});
+  EXPECT_THAT(mains_of(frame), ElementsAre(1.5, 5));
+  EXPECT_THAT(frame.notes, testing::Contains(HasSubstr("mean")));
   std::string two_meters = "time,power\n";
   for (int i = 0; i < 20; ++i) two_meters += fmt::format("{},{}\n", kNewYear + i / 2, i);
-  EXPECT_THAT([&] { read(two_meters); }, is_refused_with("each meter"));
+  EXPECT_THAT([&] { load_home({.sources = {meter(two_meters)}}); }, is_refused_with("each meter"));
 }
 
 TEST_F(Tables, ATimeThatTheClocksSkippedShowsTheZoneToBeWrong) {
@@ -142,11 +145,11 @@ TEST_F(Tables, AYearOfLocalStampsLosesAndDoublesNothingInEitherOrder) {
   for (const char* name : {"Europe/Dublin", "America/Vancouver", "Australia/Lord_Howe", "America/Santiago"}) {
     const Zone zone(name);
     std::vector<Seconds> times;
-    Column values;
+    std::vector<double> values;
     std::vector<std::string> rows;
     for (Seconds time = kNewYear; time < kNewYear + 366 * kDay; time += 600 + Seconds(random() % 200)) {
       times.push_back(time);
-      values.push_back(static_cast<float>(random() % 5000));
+      values.push_back(static_cast<double>(random() % 5000));
       rows.push_back(fmt::format("{:.19},{}\r\n", format_time(time + zone.offset_at(time)), values.back()));
     }
     for (int order = 0; order < 2; ++order, std::ranges::reverse(rows)) {

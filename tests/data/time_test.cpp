@@ -4,7 +4,7 @@
 #include <random>
 
 #include "data/frame.h"
-#include "data/stamps.h"
+#include "data/table/stamps.h"
 #include "tests/data/files.h"
 
 namespace wattsplit {

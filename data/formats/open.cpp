@@ -1,0 +1,101 @@
+#include <algorithm>
+
+#include "data/formats/formats.h"
+#include "data/formats/houses.h"
+#include "data/table/records.h"
+#include "data/text.h"
+#include "support/error.h"
+
+namespace wattsplit {
+namespace {
+
+namespace fs = std::filesystem;
+using Paths = std::vector<fs::path>;
+
+constexpr std::string_view kHdf5Signature = "\x89HDF";
+
+/// Those whose names, in lower case, pass the test.
+template <class Test>
+Paths named(Paths files, Test test) {
+  std::erase_if(files, [&](const fs::path& file) { return !test(lower_case(file.filename().string())); });
+  return files;
+}
+
+/// Of the files that belong to numbered houses, the one of the source's house.
+fs::path file_of_house(const Source& source, const Paths& files) {
+  std::map<int, fs::path> by_house;
+  std::set<int> houses;
+  for (const fs::path& file : files) {
+    const int house = number_after(fs::absolute(file).string(), "house").value_or(source.house.value_or(1));
+    if (!by_house.emplace(house, file).second) {
+      throw InputError("{} and {} are of the same house; set \"file\" to one", by_house[house].string(), file.string());
+    }
+    houses.insert(house);
+  }
+  return by_house.at(choose_house(source, houses));
+}
+
+/// Which of the files in a folder or an archive hold the readings.
+Paths tables_among(const Source& source, const Paths& files) {
+  const Paths ampds = named(files, [](const std::string& name) { return name.starts_with("electricity_p."); });
+  if (!ampds.empty()) return {ampds[0]};
+  const Paths tables = named(files, [](const std::string& name) { return name.find(".csv") != std::string::npos; });
+  const Paths refit = named(tables, [&](const std::string& name) {
+    return number_after(name, source.dataset == Dataset::refit ? "house" : "clean_house").has_value();
+  });
+  if (!refit.empty()) return {file_of_house(source, refit)};
+  return tables.empty() ? files : tables;
+}
+
+std::unique_ptr<Recording> open_file(const Source& source) {
+  const std::string top = read_top(source.file, kTopBytes);
+  if (top.starts_with(kHdf5Signature) || source.dataset == Dataset::nilmtk) return open_nilmtk(source);
+  if (RecordReader first(source.file, ' ', top); !top.empty() && is_digit(top[0]) && first.next()) {
+    if (auto file = open_isd_lite(source, first.cells())) return file;
+    if (auto file = open_channel_file(source, first.cells())) return file;
+  }
+  auto file = std::make_unique<TableFile>(source, find_layout(source.file, top, source.time));
+  if (adapt_dataset(*file)) return file;
+  if (source.dataset || source.house) {
+    throw InputError("{}: these are not the headers of {}; check \"file\", or leave \"dataset\" and \"house\" out",
+                     file->place, source.dataset ? dataset_name(*source.dataset) : "a data set with houses");
+  }
+  if (!adapt_weather(*file)) adapt_meter_export(*file);
+  return file;
+}
+
+}  // namespace
+
+std::unique_ptr<TableFile> open_headerless(Source source, std::vector<std::string> headers) {
+  Layout layout{.separator = ' ', .header_line = 1, .first_data_line = 1, .headers = std::move(headers)};
+  layout.units.resize(layout.headers.size());
+  layout.contents.resize(layout.headers.size(), Content::numbers);
+  source.decimal = DecimalMark::point;
+  auto file = std::make_unique<TableFile>(std::move(source), std::move(layout));
+  file->stamp_zone = "UTC";
+  return file;
+}
+
+Recordings open_recordings(const Source& source) {
+  const Paths files = find_files(source.file);
+  Recordings recordings;
+  const Paths labels = named(files, [](const std::string& name) { return name.ends_with("labels.dat"); });
+  if (!labels.empty()) {
+    const fs::path chosen = file_of_house(source, labels);
+    const fs::path folder = fs::absolute(chosen).parent_path();
+    recordings.push_back(open_channel_folder(source, chosen, files.size() > 1 ? files : find_files(folder)));
+    return recordings;
+  }
+  for (const fs::path& file : files.size() > 1 ? tables_among(source, files) : files) {
+    Source one = source;
+    one.file = file;
+    recordings.push_back(open_file(one));
+    if (recordings.back()->shares_times != recordings[0]->shares_times) {
+      throw InputError("{} and {} have different layouts; give each a source of its own", recordings[0]->place,
+                       recordings.back()->place);
+    }
+  }
+  return recordings;
+}
+
+}  // namespace wattsplit

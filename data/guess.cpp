@@ -1,0 +1,159 @@
+#include "data/guess.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "data/catalogue.h"
+#include "data/formats/houses.h"
+#include "data/inspect.h"
+#include "data/load.h"
+#include "data/text.h"
+#include "support/error.h"
+
+namespace wattsplit {
+namespace {
+
+/// A column that has readings.
+struct Candidate {
+  ColumnReport report;
+  std::string label;  ///< The format's, if it has one.
+
+  double energy() const { return std::abs(report.energy_kwh.value_or(0)); }
+  const std::string& words() const { return label.empty() ? report.header : label; }
+};
+using Candidates = std::vector<Candidate>;
+
+template <class Test>
+Candidates those_that(Candidates all, Test test) {
+  std::erase_if(all, std::not_fn(test));
+  return all;
+}
+
+bool is_production(const Candidate& column) {
+  return has_word(column.words(), {"export", "exported", "returned", "injectie", "injection", "feed in", "pv",
+                                   "generation", "production"}) ||
+         (has_word(column.words(), {"solar"}) && !has_word(column.words(), {"pump"}));
+}
+
+bool is_import(const Candidate& column) {
+  return has_word(column.words(), {"import", "imported", "afname", "offtake", "grid", "mains"});
+}
+
+/// True of one tariff's or one phase's share, such as "Import T1".
+bool is_share(const Candidate& column) {
+  return has_word(column.report.header,
+                  {"t1", "t2", "t3", "l1", "l2", "l3", "1", "2", "3", "dag", "nacht", "day", "night"});
+}
+
+/// The columns whose sum is the mains: as the format labels them; else the shares of the import; else the largest, as
+/// no part uses more than the whole. Energy is compared by the reading, so that gaps do not count against a column.
+Candidates choose_mains(const Candidates& power) {
+  Candidates mains = those_that(power, [](const Candidate& column) { return usual_name(column.label) == "mains"; });
+  if (!mains.empty()) return mains;
+  Candidates loads = those_that(power, std::not_fn(is_production));
+  if (loads.empty()) loads = power;
+  const Candidates named = those_that(loads, [](const Candidate& column) {
+    return is_import(column) || has_word(column.words(), {"main", "aggregate", "whole house"});
+  });
+  mains = those_that(named, is_share);
+  const auto is_like_first = [&](const Candidate& column) { return column.report.unit == mains[0].report.unit; };
+  if (mains.size() > 1 && mains.size() == named.size()) return those_that(mains, is_like_first);
+  const auto size = [](const Candidate& column) {
+    return std::pair(column.report.kind == Measure::active,
+                     column.energy() / static_cast<double>(column.report.readings));
+  };
+  return {std::ranges::max(named.empty() ? loads : named, {}, size)};
+}
+
+/// "heat_pump" from "Heat pump power (kW)" or "sensor.heat_pump_energy".
+std::string target_name(const Candidate& column) {
+  const std::string spaced = spaced_words(column.words());
+  std::vector<std::string_view> words = words_of(spaced);
+  std::erase_if(words, [](std::string_view word) {
+    return unit_in_header(word) || has_word(word, {"sensor", "power", "energy", "active", "apparent"});
+  });
+  const std::string name = usual_name(fmt::to_string(fmt::join(words, "_")));
+  return name.empty() || name == "mains" || name == "time" || name == "home" ? "load" : name;
+}
+
+/// Empty unless it is weather that bears on a home's loads.
+std::string weather_name(const Candidate& column) {
+  const std::string& words = column.words();
+  if (has_word(words, {"dew", "dewpoint", "apparent", "direct", "diffuse"})) return {};
+  if (has_word(words, {"temp", "temperature"})) return "temperature";
+  if (has_word(words, {"irradiance", "radiation", "ghi"})) return "irradiance";
+  return {};
+}
+
+std::vector<std::string> headers_in(const Candidates& columns) {
+  std::vector<std::string> headers;
+  for (const Candidate& column : columns) headers.push_back(column.report.header);
+  return headers;
+}
+
+Candidates candidates_of(const Inspection& inspection, const Catalogue& catalogue) {
+  Candidates all;
+  for (const ColumnReport& report : inspection.columns) {
+    const std::string& label = catalogue.channels()[catalogue.terms(report.header)[0].channel].label;
+    // A sub-meter that covers under a tenth of the rows would leave little to learn from.
+    if (10 * report.readings > report.missing) all.push_back({report, label});
+  }
+  return all;
+}
+
+void add_targets(GuessedHome& guess, const Candidates& power, const Candidates& mains) {
+  std::vector<SourceColumn>& columns = guess.home.sources[0].columns;
+  const bool has_labels = usual_name(mains[0].label) == "mains";
+  for (const Candidate& column : power) {
+    if (std::ranges::count(columns[0].headers, column.report.header) > 0) continue;
+    if (column.energy() == 0 || is_production(column) || is_import(column) ||
+        (has_labels && column.label.empty() && column.report.header.ends_with(')'))) {
+      guess.notes.push_back(
+          fmt::format("left out {}, which is always 0 or is no load", in_quotes(column.report.header)));
+      continue;
+    }
+    std::string name = target_name(column);
+    for (int copy = 2; std::ranges::count(guess.targets, name) > 0; ++copy) {
+      name = fmt::format("{}_{}", target_name(column), copy);
+    }
+    columns.push_back({name, {column.report.header}});
+    guess.targets.push_back(name);
+  }
+}
+
+}  // namespace
+
+GuessedHome guess_home(const Source& source, const std::optional<std::string>& timezone) {
+  const Catalogue catalogue(source);
+  GuessedHome guess;
+  guess.home.timezone = timezone ? timezone : catalogue.recordings()[0]->local_zone;
+  const Inspection inspection = inspect(source, guess.home.timezone);
+  const Candidates all = candidates_of(inspection, catalogue);
+  const Candidates power = those_that(
+      all, [](const Candidate& column) { return column.report.kind <= Measure::apparent && column.report.energy_kwh; });
+  if (power.empty() || inspection.step == 0) {
+    throw InputError("{}: found no column with two or more readings of power or energy{}{}", source.file.string(),
+                     inspection.notes.empty() ? "" : ". ", fmt::join(inspection.notes, ". "));
+  }
+  guess.notes = inspection.notes;
+  guess.home.step = step_for_interval(inspection.step);
+  // Meters with their own times are often seconds apart and out of step. A minute suits them all.
+  if (!catalogue.recordings()[0]->shares_times) guess.home.step = std::max(*guess.home.step, kMinute);
+
+  const Candidates mains = choose_mains(power);
+  std::vector<SourceColumn>& columns = guess.home.sources.emplace_back(source).columns;
+  columns = {{guess.mains, headers_in(mains)}};
+  guess.notes.push_back(fmt::format("took \"{}\" for the mains", fmt::join(columns[0].headers, "\" + \"")));
+  add_targets(guess, power, mains);
+  for (const Candidate& column : all) {
+    const std::string name = column.report.kind == Measure::weather ? weather_name(column) : "";
+    if (name.empty() || std::ranges::count(columns, name, &SourceColumn::name) > 0) continue;
+    columns.push_back({name, {column.report.header}, {}, Quantity::weather});
+    guess.weather.push_back(name);
+  }
+  return guess;
+}
+
+}  // namespace wattsplit

@@ -1,0 +1,82 @@
+#include "data/power/counter.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace wattsplit {
+
+bool Shape::climbs() const {
+  const bool stairs = falls_to_little == falls && 2 * rises >= 3 * falls + 10 && 2 * high_holds > steps;
+  return (rises >= 10 && rises >= 10 * falls) || stairs || climbs_from_far_up();
+}
+
+bool Shape::climbs_from_far_up() const {
+  // The fewer the rises, the further up they must start.
+  const double steps_up = rises >= 10 ? 50 : 2000;
+  return rises > 0 && rises >= 10 * falls && first * static_cast<double>(rises) > steps_up * total_rise;
+}
+
+Shape shape_of(std::span<const double> values) {
+  Shape shape;
+  std::optional<double> last;
+  bool rose = false;
+  for (const double value : values) {
+    if (std::isnan(value)) continue;
+    if (!last) {
+      shape.first = value;
+    } else if (value > *last) {
+      ++shape.rises;
+      shape.total_rise += value - *last;
+      rose = true;
+    } else if (value < *last) {
+      ++shape.falls;
+      shape.falls_to_little += value < *last / 10 ? 1 : 0;
+      rose = false;
+    } else {
+      shape.high_holds += rose ? 1 : 0;
+    }
+    shape.steps += last ? 1 : 0;
+    last = value;
+  }
+  return shape;
+}
+
+Gains Counter::advance(std::span<const Seconds> times, std::span<const double> values, std::size_t count) {
+  Gains gains;
+  if (last_time_) gains.times.push_back(*last_time_);
+  for (std::size_t row = 0; row < count; ++row) {
+    const double value = values[row];
+    if (std::isnan(value)) continue;
+    if (last_time_ && is_stray(value, values.subspan(row + 1))) {
+      ++strays_;
+      continue;
+    }
+    if (last_time_) {
+      const bool reset = value >= 0 && value < last_value_ / 2;
+      resets_ += reset ? 1 : 0;
+      gains.amounts.push_back(reset ? value : value - last_value_);
+      if (!reset) largest_gain_ = std::max(largest_gain_, value - last_value_);
+    }
+    gains.times.push_back(times[row]);
+    last_time_ = times[row];
+    last_value_ = value;
+  }
+  return gains;
+}
+
+bool Counter::is_stray(double value, std::span<const double> following) const {
+  constexpr std::size_t kLongestDip = 64;  // Rows.
+  if (last_value_ <= 0) return false;
+  double top_of_dip = value;
+  for (const double next : following.first(std::min(following.size(), kLongestDip))) {
+    if (std::isnan(next)) continue;
+    // Further off the course than the counter could move by itself.
+    const double margin = 3 * std::max(largest_gain_, next - last_value_);
+    if (value >= last_value_) return next >= last_value_ && value - next > margin;
+    if (next >= last_value_) return last_value_ - top_of_dip > margin;
+    top_of_dip = std::max(top_of_dip, next);
+  }
+  return false;
+}
+
+}  // namespace wattsplit

@@ -1,0 +1,60 @@
+#pragma once
+
+// Running totals of energy, as a meter's dial shows them.
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "data/time.h"
+
+namespace wattsplit {
+
+/// How a column's values move from one reading to the next.
+struct Shape {
+  std::size_t rises = 0;
+  std::size_t falls = 0;
+  std::size_t falls_to_little = 0;  ///< To under a tenth.
+  std::size_t high_holds = 0;       ///< No change, where the last change was a rise.
+  std::size_t steps = 0;
+  double first = 0;
+  double total_rise = 0;
+
+  /// Nearly every change is a rise; or the values climb like stairs and now and then start again from nothing.
+  bool climbs() const;
+  /// They climb from a start that is far above what they gain in a step, as power hardly ever does.
+  bool climbs_from_far_up() const;
+};
+
+Shape shape_of(std::span<const double> values);
+
+/// What a counter gained between its readings: amounts[i] from times[i] to times[i + 1].
+struct Gains {
+  std::vector<Seconds> times;
+  std::vector<double> amounts;
+};
+
+/// Follows a counter from batch to batch.
+///
+/// A reading that leaves the counter's course and comes straight back, such as a 0 while a device restarts, is skipped.
+/// Any other fall to less than half is a reset, and the new reading was counted from 0. A smaller fall is a net meter
+/// that runs backwards.
+class Counter {
+ public:
+  /// Takes the first `count` rows; the rest are a look ahead.
+  Gains advance(std::span<const Seconds> times, std::span<const double> values, std::size_t count);
+
+  std::size_t resets() const { return resets_; }
+  std::size_t strays() const { return strays_; }
+
+ private:
+  bool is_stray(double value, std::span<const double> following) const;
+
+  std::optional<Seconds> last_time_;
+  double last_value_ = 0;
+  double largest_gain_ = 0;
+  std::size_t resets_ = 0;
+  std::size_t strays_ = 0;
+};
+
+}  // namespace wattsplit

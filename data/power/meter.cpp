@@ -1,0 +1,175 @@
+#include "data/power/meter.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "data/power/spikes.h"
+#include "data/text.h"
+#include "support/error.h"
+
+namespace wattsplit {
+namespace {
+
+constexpr double kJoulesPerKwh = 3.6e6;
+constexpr std::size_t kSpikesShown = 5;
+
+double joules_of(const Piece& piece) { return piece.watts * static_cast<double>(piece.duration); }
+
+}  // namespace
+
+Meter::Meter(const Source& source, const Channel& channel, std::optional<Seconds> step, bool totals_only)
+    : file_(source.file.string()),
+      channel_(channel),
+      given_unit_(source.unit),
+      unit_(source.unit.value_or(channel.unit.value_or(Unit::w))),
+      cumulative_(source.cumulative ? source.cumulative : channel.cumulative),
+      max_gap_(source.max_gap ? source.max_gap : channel.max_gap),
+      max_watts_(source.max_watts),
+      lone_duration_(step.value_or(1)),
+      longest_hold_(source.max_gap || channel.on_change ? max_gap_.value_or(0) : 0),
+      totals_only_(totals_only),
+      trace_(step) {
+  if (!cumulative_.value_or(false)) return;
+  if (is_energy(unit_)) {
+    counter_.emplace();
+  } else if (given_unit_ || !channel.unit) {  // A column whose header says kW may stand beside the counters.
+    throw InputError("{}: \"cumulative\" is for energy, but {} is read as {}; set \"unit\" to Wh, kWh or MWh", file_,
+                     in_quotes(channel.header), unit_name(unit_));
+  }
+}
+
+bool Meter::sees_counter(std::span<const double> values) const {
+  return counter_ || (is_energy(unit_) && !cumulative_ && shape_of(values).climbs());
+}
+
+void Meter::judge_shape(std::span<const double> values, bool beside_counter) {
+  if (counter_ || cumulative_) return;
+  if (is_energy(unit_)) {
+    if (!sees_counter(values) && !(beside_counter && !judged_ && shape_of(values).falls == 0)) return;
+    counter_.emplace();
+    if (joules_ == 0) return;
+    fault_ = fmt::format("{}: {} looks like a running total only in part; set \"cumulative\" to true or false", file_,
+                         in_quotes(channel_.header));
+  } else if (!given_unit_ && !channel_.unit && !judged_) {
+    const Shape shape = shape_of(values);
+    climbs_without_unit_ = shape.climbs();
+    if ((shape.rises >= 20 && shape.climbs_from_far_up()) ||
+        (climbs_without_unit_ && has_word(channel_.header, {"energy"}))) {
+      fault_ = fmt::format(
+          "{}: {} keeps rising, like a meter's running total, but nothing states its unit; set \"unit\" to Wh or kWh "
+          "(or to W, if it is power)",
+          file_, in_quotes(channel_.header));
+    }
+  }
+}
+
+void Meter::add(const Batch& batch, std::span<const double> values, Beat beat, bool beside_counter) {
+  judge_shape(values, beside_counter);
+  judged_ = true;
+  interval_ = std::max(interval_, beat.interval);
+  if (beat.interval == 0) beat.interval = lone_duration_;
+
+  std::vector<Piece> pieces = counter_ ? pieces_of_counter(batch, values) : pieces_of_readings(batch, values, beat);
+  if (!counter_) drop_spikes(pieces);
+  if (pieces.empty()) return;
+  double joules = 0;
+  for (const Piece& piece : pieces) joules += joules_of(piece);
+  joules_ += joules;
+  if (!span_) span_ = Span{.first = pieces.front().start + (beat.interval - 1) / 2};
+  span_->last = pieces.back().start + beat.interval / 2;
+  if (!totals_only_) trace_.append(pieces);
+}
+
+std::vector<Piece> Meter::pieces_of_readings(const Batch& batch, std::span<const double> values, Beat beat) const {
+  const bool energy = is_energy(unit_);
+  const std::vector<Seconds> durations =
+      reading_durations(batch.times, beat.interval, longest_distance(beat, max_gap_, energy));
+  const double scale = to_watts(1, unit_, 1);
+  std::vector<Piece> pieces;
+  pieces.reserve(batch.count);
+  for (std::size_t row = 0; row < batch.count; ++row) {
+    if (std::isnan(values[row])) continue;
+    const double watts = energy ? scale * values[row] / static_cast<double>(durations[row]) : scale * values[row];
+    pieces.push_back({batch.times[row], durations[row], watts});
+  }
+  return pieces;
+}
+
+std::vector<Piece> Meter::pieces_of_counter(const Batch& batch, std::span<const double> values) {
+  const Gains gains = counter_->advance(batch.times, values, batch.count);
+  std::vector<Piece> pieces;
+  for (std::size_t i = 0; i < gains.amounts.size(); ++i) {
+    const Seconds distance = gains.times[i + 1] - gains.times[i];
+    pieces.push_back({gains.times[i], distance, to_watts(gains.amounts[i], unit_, distance)});
+  }
+  drop_spikes(pieces);
+
+  // The counter knows how much was used during a gap, but not when.
+  const Beat beat = beat_of(gains.times);
+  const std::vector<Seconds> durations =
+      reading_durations(gains.times, beat.interval, longest_distance(beat, max_gap_));
+  std::size_t i = 0;
+  std::erase_if(pieces, [&](const Piece& piece) {
+    while (gains.times[i] < piece.start) ++i;
+    const bool is_gap = durations[i] < piece.duration;
+    if (is_gap) joules_in_gaps_ += joules_of(piece);
+    return is_gap;
+  });
+  return pieces;
+}
+
+void Meter::drop_spikes(std::vector<Piece>& pieces) {
+  const double limit = max_watts_ ? *max_watts_ : spike_limit(pieces);
+  std::erase_if(pieces, [&](const Piece& piece) {
+    if (std::abs(piece.watts) <= limit) return false;
+    if (spikes_++ < kSpikesShown) first_spikes_.push_back({piece.start, piece.watts});
+    return true;
+  });
+}
+
+std::string Meter::unit_text() const {
+  std::string text(unit_name(unit_));
+  if (channel_.measure == Measure::apparent) text.replace(text.find('W'), 1, "VA");
+  if (channel_.measure == Measure::reactive) text.replace(text.find('W'), 1, "var");
+  return text;
+}
+
+void Meter::report(ColumnReport& column) const {
+  column.unit = unit_text();
+  column.cumulative = counter_.has_value();
+  if (!fault_) column.energy_kwh = (joules_ + joules_in_gaps_) / kJoulesPerKwh;
+  column.resets = counter_ ? counter_->resets() : 0;
+  column.spikes = spikes_;
+  column.first_spikes = first_spikes_;
+}
+
+void Meter::add_notes(std::vector<std::string>& notes) const {
+  const auto note = [&](std::string_view text) {
+    notes.push_back(fmt::format("{}: {} {}", file_, in_quotes(channel_.header), text));
+  };
+  if (channel_.unit && given_unit_ && channel_.unit != given_unit_) {
+    note(fmt::format("is read as {}, as \"unit\" says, though the file says otherwise", unit_text()));
+  } else if (!given_unit_ && unit_ != Unit::w && !totals_only_) {
+    note(fmt::format("is read as {}, as the file says; \"unit\" overrides that", unit_text()));
+  }
+  if (channel_.measure == Measure::apparent && !totals_only_)
+    note("is apparent power, which is above the active power");
+  if (climbs_without_unit_ && !fault_) note("keeps rising, but is read as W; if it is a running total, set \"unit\"");
+  if (counter_ && !cumulative_) note("is read as a running total, as it looks like one; \"cumulative\" overrides that");
+  if (counter_ && counter_->resets() + counter_->strays() > 0) {
+    note(fmt::format("has {} reset(s), and {} stray reading(s) that were skipped", counter_->resets(),
+                     counter_->strays()));
+  }
+  if (joules_in_gaps_ != 0) {
+    note(fmt::format("gained {:.3f} kWh during gaps, which stay missing; a longer \"max_gap\" spreads it over them",
+                     joules_in_gaps_ / kJoulesPerKwh));
+  }
+  if (spikes_ > 0) {
+    note(fmt::format(
+        "has {} impossible spike(s), taken as missing, the first of {:.6g} W at {}; \"max_watts\" sets the limit",
+        spikes_, first_spikes_[0].watts, format_time(first_spikes_[0].time)));
+  }
+}
+
+}  // namespace wattsplit

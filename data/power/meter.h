@@ -1,0 +1,76 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "data/inspect.h"
+#include "data/power/counter.h"
+#include "data/power/resample.h"
+#include "data/power/trace.h"
+#include "data/table/recording.h"
+
+namespace wattsplit {
+
+/// Turns one channel's readings into watts, batch by batch: applies the unit, follows a counter, and drops spikes.
+class Meter {
+ public:
+  /// The source's settings outweigh what the channel says of itself. `step` is the grid's, if that is known.
+  /// With `totals_only`, no trace is kept.
+  Meter(const Source& source, const Channel& channel, std::optional<Seconds> step, bool totals_only);
+
+  /// True if the values are energy and look like a counter's. A column that hardly moves cannot show that itself, and
+  /// goes by its neighbours.
+  bool sees_counter(std::span<const double> values) const;
+  void add(const Batch& batch, std::span<const double> values, Beat beat, bool beside_counter);
+
+  /// Why the readings cannot be used as they are, if so.
+  const std::optional<std::string>& fault() const { return fault_; }
+  /// Fills in all but the header, the kind and the counts of rows.
+  void report(ColumnReport& column) const;
+  void add_notes(std::vector<std::string>& notes) const;
+
+  const PowerTrace& trace() const { return trace_; }
+  /// The usual one, in the batch where it is longest; 0 if there was a single row.
+  Seconds interval() const { return interval_; }
+  /// How long a reading may be held to fill steps that are shorter than the interval.
+  Seconds longest_hold() const { return longest_hold_; }
+
+  /// The middles of the first and last readings. A reading belongs to the step that holds most of it.
+  struct Span {
+    Seconds first = 0;
+    Seconds last = 0;
+  };
+  const std::optional<Span>& span() const { return span_; }
+
+ private:
+  void judge_shape(std::span<const double> values, bool beside_counter);
+  std::vector<Piece> pieces_of_readings(const Batch& batch, std::span<const double> values, Beat beat) const;
+  std::vector<Piece> pieces_of_counter(const Batch& batch, std::span<const double> values);
+  void drop_spikes(std::vector<Piece>& pieces);
+  std::string unit_text() const;
+
+  std::string file_;
+  Channel channel_;
+  std::optional<Unit> given_unit_;  ///< The source's.
+  Unit unit_;
+  std::optional<bool> cumulative_;  ///< As the source or the format says.
+  std::optional<Seconds> max_gap_;
+  std::optional<double> max_watts_;
+  Seconds lone_duration_;  ///< Of the reading in a file with a single row.
+  Seconds longest_hold_;
+  bool totals_only_;
+
+  std::optional<Counter> counter_;
+  PowerTrace trace_;
+  Seconds interval_ = 0;
+  std::optional<Span> span_;
+  double joules_ = 0;
+  double joules_in_gaps_ = 0;
+  std::size_t spikes_ = 0;
+  std::vector<Spike> first_spikes_;
+  bool judged_ = false;
+  bool climbs_without_unit_ = false;
+  std::optional<std::string> fault_;
+};
+
+}  // namespace wattsplit

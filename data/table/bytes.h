@@ -1,0 +1,42 @@
+#pragma once
+
+// Finding and reading files, with archives taken for folders: "export.zip/2024/power.csv" is a path like any other.
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+struct archive;
+
+namespace wattsplit {
+
+inline constexpr std::size_t kMaxFileBytes = std::size_t{16} << 30;  ///< After unpacking.
+inline constexpr std::size_t kMaxFiles = 20'000;                     ///< In a folder or an archive.
+/// Readings shrink 5 to 50 times when packed. Past its first 64 MiB, a file that shrank more than this is refused.
+inline constexpr std::size_t kMaxPackingRatio = 250;
+
+/// The bytes of one file: plain, compressed (gzip, bzip2, xz, zstd) or inside an archive (zip, 7z, tar).
+class ByteStream {
+ public:
+  explicit ByteStream(std::filesystem::path file);
+
+  /// Fills the front of `buffer` and gives the count, which is 0 only at the end of the file.
+  std::size_t read(std::span<char> buffer);
+
+ private:
+  std::filesystem::path file_;
+  std::unique_ptr<archive, int (*)(archive*)> archive_;
+  std::size_t bytes_read_ = 0;
+};
+
+/// The whole lines within the first `size` bytes.
+std::string read_top(const std::filesystem::path& file, std::size_t size);
+
+/// The files that a path stands for, in order of name: itself, those that its wildcards match, or all that lie in the
+/// folder or archive. Hidden files are left out. Throws InputError if there are none.
+std::vector<std::filesystem::path> find_files(const std::filesystem::path& path);
+
+}  // namespace wattsplit

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "data/source.h"
+#include "data/text.h"
+
+namespace wattsplit {
+
+/// A number within the range of a float, perhaps with its thousands grouped: "1,234.5", "1.234,5", "1 234", "1'234".
+std::optional<double> parse_number(std::string_view cell, DecimalMark mark);
+
+/// The short cut for nearly every cell of a large file: up to 15 characters, all digits but for one `mark`, where 0 is
+/// no mark. The digits and the power of ten are both exact in a double, so their quotient is rounded correctly.
+inline bool parse_short_number(std::string_view cell, char mark, double& number) {
+  if (cell.empty() || cell.size() > 15 || !is_digit(cell[0])) return false;
+  std::int64_t digits = 0;
+  std::int64_t scale = 1;
+  std::size_t at = 0;
+  for (; at < cell.size() && is_digit(cell[at]); ++at) digits = 10 * digits + (cell[at] - '0');
+  number = static_cast<double>(digits);
+  if (at == cell.size()) return true;
+  if (mark == 0 || cell[at] != mark) return false;
+  for (++at; at < cell.size() && is_digit(cell[at]); ++at, scale *= 10) digits = 10 * digits + (cell[at] - '0');
+  number = static_cast<double>(digits) / static_cast<double>(scale);
+  return at == cell.size();
+}
+
+/// With either decimal mark.
+bool is_number(std::string_view cell);
+
+/// True of an empty cell and of words such as "NA", "null" and "unavailable".
+bool means_no_reading(std::string_view cell);
+
+}  // namespace wattsplit

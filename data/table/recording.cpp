@@ -1,0 +1,24 @@
+#include "data/table/recording.h"
+
+#include "data/layout.h"
+#include "data/text.h"
+#include "support/error.h"
+
+namespace wattsplit {
+
+std::optional<std::size_t> Recording::find(std::string_view header) const {
+  const std::vector<std::size_t> found = matching_headers(headers_of(channels), header);
+  if (found.size() > 1) {
+    throw InputError("{}: columns {} and {} are both called {}; rename one", place, found[0] + 1, found[1] + 1,
+                     in_quotes(header));
+  }
+  return found.empty() ? std::nullopt : std::optional(found[0]);
+}
+
+std::vector<std::string> headers_of(std::span<const Channel> channels) {
+  std::vector<std::string> headers;
+  for (const Channel& channel : channels) headers.push_back(channel.header);
+  return headers;
+}
+
+}  // namespace wattsplit

@@ -1,0 +1,68 @@
+#pragma once
+
+// The one face that every format shows: named channels, whose rows can be read.
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "data/measure.h"
+#include "data/table/table.h"
+#include "data/units.h"
+#include "data/zone.h"
+
+namespace wattsplit {
+
+/// One series of readings, with what its file or format says of it.
+struct Channel {
+  std::string header;
+  std::string
+      label;  ///< What it measures, if the format tells: "mains", "kettle", "temperature". Several may share one.
+  Measure measure = Measure::active;
+  std::optional<Unit> unit;  ///< Of power or energy.
+  std::string other_unit;    ///< Of anything else.
+  std::optional<bool> cumulative;
+  std::optional<Seconds> max_gap;
+  bool on_change = false;  ///< A row is written only when the value changes.
+  Seconds lag = 0;         ///< How long after the start of its interval a reading is stamped.
+  bool listed = true;      ///< False of times and text.
+  bool doubtful = false;   ///< Its first rows are empty, so it may turn out to hold text.
+};
+
+/// A channel that is to be read.
+struct Wanted {
+  std::string header;
+  std::optional<double> missing;  ///< A value that means no reading.
+  bool may_hold_text = false;     ///< Text counts as no reading, and not as a fault.
+};
+
+/// What the readers found on the way.
+struct ReadLog {
+  std::size_t rows = 0;
+  bool used_default_zone = false;
+  std::vector<std::string> notes;
+};
+
+/// A file, or a house of a data set.
+class Recording {
+ public:
+  virtual ~Recording() = default;
+
+  /// Appends the wanted channels' rows to `batches`, where wanted[i] is column i. Throws InputError on bad input.
+  virtual void read(std::span<const Wanted> wanted, const Zone& default_zone, Batches& batches, ReadLog& log) const = 0;
+
+  /// The channel with that header, if there is one. Throws InputError if there are several.
+  std::optional<std::size_t> find(std::string_view header) const;
+
+  std::string place;  ///< Opens a message about the headers: "FILE" or "FILE, line N".
+  std::string format = "table";
+  std::vector<Channel> channels;
+  bool shares_times = false;              ///< The channels make one table; otherwise each makes its own.
+  std::optional<std::string> local_zone;  ///< Where the data were recorded, if the format tells.
+};
+
+std::vector<std::string> headers_of(std::span<const Channel> channels);
+
+}  // namespace wattsplit

@@ -1,0 +1,103 @@
+#include "data/table/records.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "data/text.h"
+#include "support/error.h"
+
+namespace wattsplit {
+namespace {
+
+constexpr std::string_view kByteOrderMark = "\uFEFF";
+
+/// The place of the quote that closes the one at `open`; text.size() if there is none. A doubled quote closes nothing.
+std::size_t closing_quote(std::string_view text, std::size_t open) {
+  std::size_t at = text.find('"', open + 1);
+  while (at != std::string_view::npos && text.substr(at).starts_with("\"\"")) at = text.find('"', at + 2);
+  return std::min(at, text.size());
+}
+
+std::string_view unquoted(std::string_view cell) {
+  // Nearly every cell of a large file takes this short cut.
+  if (cell.empty() || (is_digit(cell.front()) && is_digit(cell.back()))) return cell;
+  cell = trimmed(cell);
+  if (cell.starts_with("=\"")) cell.remove_prefix(1);  // ="0123" keeps a spreadsheet from taking it for a number.
+  const bool quoted = cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
+  return quoted ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+}  // namespace
+
+RecordReader::RecordReader(std::filesystem::path file, char separator)
+    : file_(std::move(file)), separator_(separator), bytes_(file_), buffer_(kMaxLineBytes) {
+  refill();
+  check_start();
+}
+
+RecordReader::RecordReader(std::filesystem::path file, char separator, std::string_view top)
+    : file_(std::move(file)), separator_(separator), unread_(top), at_end_(true) {
+  check_start();
+}
+
+void RecordReader::check_start() {
+  consume(unread_, kByteOrderMark);
+  if (unread_.substr(0, 1024).find('\0') != std::string_view::npos) {
+    throw InputError("{}: this is not UTF-8 text; if it is a workbook or UTF-16, save it as \"CSV UTF-8\"",
+                     file_.string());
+  }
+}
+
+std::string RecordReader::place() const { return fmt::format("{}, line {}", file_.string(), line_); }
+
+bool RecordReader::next() {
+  while (!unread_.empty() || !at_end_) {
+    line_ = next_line_;
+    if (line_ > kMaxLines) throw InputError("{}: past the limit of {} lines; split the file", place(), kMaxLines);
+    if (!split_row()) {
+      refill();
+    } else if (!std::ranges::all_of(cells_, &std::string_view::empty)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool RecordReader::split_row() {
+  const std::string_view text = unread_;
+  const char separator = separator_;
+  cells_.clear();
+  std::size_t lines = 1;
+  std::size_t at = 0;
+  for (bool more_cells = true; more_cells; ++at) {
+    const std::size_t start = at;
+    while (at < text.size() && text[at] == ' ') ++at;
+    if (at < text.size() && text[at] == '"') {
+      at = closing_quote(text, at);
+      if (at == text.size() && at_end_) throw InputError("{}: a quote (\") is never closed", place());
+      lines += std::ranges::count(text.substr(start, at - start), '\n');
+    }
+    while (at < text.size() && text[at] != separator && text[at] != '\n' && text[at] != '\r') ++at;
+    cells_.push_back(unquoted(text.substr(start, at - start)));
+    more_cells = at < text.size() && text[at] == separator;
+  }
+  // `at` is now just past the line's end, which may be the first half of "\r\n".
+  if (at >= text.size() && !at_end_) return false;
+  if (at < text.size() && text[at - 1] == '\r' && text[at] == '\n') ++at;
+  unread_.remove_prefix(std::min(at, text.size()));
+  next_line_ += lines;
+  return true;
+}
+
+void RecordReader::refill() {
+  const std::size_t kept = unread_.size();
+  if (kept == buffer_.size()) {
+    throw InputError("{}: longer than the limit of {} bytes; is a quote left open?", place(), kMaxLineBytes);
+  }
+  if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
+  const std::size_t count = bytes_->read(std::span(buffer_).subspan(kept));
+  at_end_ = count == 0;
+  unread_ = {buffer_.data(), kept + count};
+}
+
+}  // namespace wattsplit

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "data/table/bytes.h"
+
+namespace wattsplit {
+
+inline constexpr std::size_t kMaxLineBytes = 1 << 18;
+inline constexpr std::size_t kMaxLines = 200'000'000;
+
+/// Streams the rows of a CSV file through a buffer of fixed size. A space as the separator stands for a run of spaces.
+class RecordReader {
+ public:
+  RecordReader(std::filesystem::path file, char separator);
+  /// Reads `top`, which came from that file and must outlive the reader.
+  RecordReader(std::filesystem::path file, char separator, std::string_view top);
+
+  /// Moves to the next row that has a cell with something in it. False at the end of the file.
+  bool next();
+
+  /// Without their outer quotes and spaces. They last until `next` is called again.
+  const std::vector<std::string_view>& cells() const { return cells_; }
+  /// Empty if the row is too short to have it.
+  std::string_view cell(std::size_t column) const { return column < cells_.size() ? cells_[column] : ""; }
+
+  /// The line on which the row starts, counted from 1.
+  std::size_t line() const { return line_; }
+  /// "FILE, line N", to open a message.
+  std::string place() const;
+
+ private:
+  /// Splits the row at the front of `unread_`. False if it may go on past the buffer's end.
+  bool split_row();
+  void refill();
+  void check_start();
+
+  std::filesystem::path file_;
+  char separator_;
+  std::optional<ByteStream> bytes_;
+  std::vector<char> buffer_;
+  std::string_view unread_;
+  bool at_end_ = false;
+  std::vector<std::string_view> cells_;
+  std::size_t line_ = 0;
+  std::size_t next_line_ = 1;
+};
+
+}  // namespace wattsplit

@@ -1,0 +1,120 @@
+#include "data/table/rows.h"
+
+#include <algorithm>
+
+#include "data/frame.h"
+#include "data/text.h"
+#include "support/error.h"
+
+namespace wattsplit {
+namespace {
+
+/// True of 24-03-01, which is as likely to start with the year as to end with it.
+bool has_three_short_parts(std::string_view date) {
+  return date.size() >= 8 && date[2] == '-' && date[5] == '-' && (date.size() == 8 || !is_digit(date[8]));
+}
+
+}  // namespace
+
+RowReader::RowReader(const Source& source, const Layout& layout, std::vector<std::size_t> columns)
+    : source_(source),
+      layout_(layout),
+      columns_(std::move(columns)),
+      records_(source.file, layout.separator),
+      date_order_(source.date_order),
+      decimal_(source.decimal) {}
+
+bool RowReader::next() {
+  while (records_.next()) {
+    if (records_.line() < layout_.first_data_line || records_.cell(0).starts_with('#')) continue;
+    if (std::ranges::equal(records_.cells(), layout_.headers)) continue;
+    time_text_ = records_.cell(layout_.time_column);
+    if (layout_.clock_column || layout_.date_parts > 0) join_time_text();
+    return true;
+  }
+  return false;
+}
+
+void RowReader::join_time_text() {
+  joined_time_ = time_text_;
+  if (layout_.clock_column) joined_time_.append(" ").append(cell(*layout_.clock_column));
+  for (std::size_t part = 1; part < layout_.date_parts; ++part) {
+    joined_time_.append(1, "-- :"[part - 1]).append(cell(layout_.time_column + part));
+  }
+  if (layout_.date_parts == 4) joined_time_ += ":00";
+  time_text_ = joined_time_;
+}
+
+const Stamp* RowReader::stamp() {
+  if (const Stamp* recalled = short_cut_.recall(time_text_)) return recalled;
+  stamp_ = parse_any_stamp();
+  if (!stamp_) return nullptr;
+  short_cut_.remember(time_text_, *stamp_);
+  return &*stamp_;
+}
+
+std::optional<Stamp> RowReader::parse_any_stamp() {
+  if (!date_order_) {
+    const std::optional<Stamp> day_first = parse_stamp(time_text_, DateOrder::dmy);
+    if (day_first && !day_first->depends_on_order) return day_first;
+    if (!day_first && !parse_stamp(time_text_, DateOrder::mdy)) return std::nullopt;
+    date_order_ = search_date_order();
+  }
+  return parse_stamp(time_text_, *date_order_);
+}
+
+DateOrder RowReader::search_date_order() const {
+  if (!has_three_short_parts(time_text_)) {
+    bool order_matters = false;
+    for (RowReader rows(source_, layout_, {}); rows.next();) {
+      const std::optional<Stamp> day_first = parse_stamp(rows.time_text(), DateOrder::dmy);
+      const std::optional<Stamp> month_first = parse_stamp(rows.time_text(), DateOrder::mdy);
+      if (day_first.has_value() != month_first.has_value()) return day_first ? DateOrder::dmy : DateOrder::mdy;
+      order_matters |= day_first && day_first->clock != month_first->clock;
+    }
+    // Those who write dates with dots put the day first.
+    if (!order_matters || time_text_.find('.') <= 2) return DateOrder::dmy;
+  }
+  throw InputError(
+      "{}: nothing in the file tells the day from the month or year in dates like {}; set \"date_order\" to \"dmy\" "
+      "(day first), \"mdy\" (month first) or \"ymd\"",
+      place(), in_quotes(time_text_));
+}
+
+double RowReader::parse_any_number(std::size_t column) {
+  const std::string_view cell = records_.cell(column);
+  if (!decimal_ && cell.find_first_of(".,") != std::string_view::npos && is_number(cell)) {
+    decimal_ = search_decimal_mark(cell);
+  }
+  const DecimalMark mark = decimal_.value_or(DecimalMark::point);
+  if (const std::optional<double> number = parse_number(cell, mark)) return *number;
+  if (means_no_reading(cell)) return kMissing;
+  throw InputError("{}: {} under {} is not a number like 1234{}5; correct it, or leave the cell empty", place(),
+                   in_quotes(cell), in_quotes(layout_.headers[column]), static_cast<char>(mark));
+}
+
+DecimalMark RowReader::search_decimal_mark(std::string_view cell) const {
+  for (RowReader rows(source_, layout_, {}); rows.next();) {
+    for (const std::size_t column : columns_) {
+      const bool with_point = parse_number(rows.records_.cell(column), DecimalMark::point).has_value();
+      const bool with_comma = parse_number(rows.records_.cell(column), DecimalMark::comma).has_value();
+      if (with_point != with_comma) return with_point ? DecimalMark::point : DecimalMark::comma;
+    }
+  }
+  // Those who group thousands with points do not part cells with commas.
+  if (layout_.separator == ',' && cell.find(',') == std::string_view::npos) return DecimalMark::point;
+  throw InputError(
+      "{}: nothing in the file tells whether {} has decimals or thousands; set \"decimal\" to \".\" or \",\", "
+      "whichever is the file's decimal mark",
+      place(), in_quotes(cell));
+}
+
+void RowReader::check_width() const {
+  for (std::size_t column = layout_.headers.size(); column < records_.cells().size(); ++column) {
+    if (records_.cell(column).empty()) continue;
+    throw InputError("{}: the row has {} cells and the header {}; put quotes around any cell that holds a \"{}\"",
+                     place(), records_.cells().size(), layout_.headers.size(), layout_.separator);
+  }
+}
+
+}  // namespace wattsplit

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/layout.h"
+#include "data/source.h"
+#include "data/table/numbers.h"
+#include "data/table/records.h"
+#include "data/table/stamps.h"
+
+namespace wattsplit {
+
+/// Reads the stamps and numbers in the rows below a header.
+///
+/// A cell such as 01/02/2024 or 1,234 can be read in two ways. At the first such cell, unless the source settles the
+/// matter, the reader searches the file for one that can be read in only one way, and refuses the file if there is
+/// none.
+class RowReader {
+ public:
+  /// `columns` are those from which numbers will be read. The source and the layout must outlive the reader.
+  RowReader(const Source& source, const Layout& layout, std::vector<std::size_t> columns);
+
+  /// Moves to the next row, passing over empty rows, comments and repeats of the header. False at the end of the file.
+  bool next();
+
+  /// The time cell, or the several cells that hold the time, joined.
+  std::string_view time_text() const { return time_text_; }
+  /// Null if the row's time cannot be read. The stamp lasts until the next call.
+  const Stamp* stamp();
+  std::string_view cell(std::size_t column) const { return records_.cell(column); }
+  /// NaN if the cell says that there is no reading.
+  double number(std::size_t column) {
+    double value = 0;
+    const char mark = static_cast<char>(decimal_.value_or(DecimalMark{}));
+    return parse_short_number(cell(column), mark, value) ? value : parse_any_number(column);
+  }
+  /// Throws InputError if the row has more cells than the header, since they may then be in the wrong columns.
+  void check_width() const;
+
+  std::string place() const { return records_.place(); }
+
+ private:
+  void join_time_text();
+  std::optional<Stamp> parse_any_stamp();
+  double parse_any_number(std::size_t column);
+  DateOrder search_date_order() const;
+  DecimalMark search_decimal_mark(std::string_view cell) const;
+
+  const Source& source_;
+  const Layout& layout_;
+  std::vector<std::size_t> columns_;
+  RecordReader records_;
+  std::string_view time_text_;
+  std::string joined_time_;
+  std::optional<Stamp> stamp_;
+  StampShortCut short_cut_;
+  std::optional<DateOrder> date_order_;
+  std::optional<DecimalMark> decimal_;
+};
+
+}  // namespace wattsplit

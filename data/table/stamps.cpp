@@ -1,0 +1,216 @@
+#include "data/table/stamps.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <string>
+
+#include "data/text.h"
+
+namespace wattsplit {
+namespace {
+
+constexpr auto kMonths =
+    std::to_array<std::string_view>({"january", "february", "march", "april", "may", "june", "july", "august",
+                                     "september", "october", "november", "december"});
+constexpr auto kWeekdays =
+    std::to_array<std::string_view>({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
+
+// Each consume_ function takes its piece off the front of `text`.
+
+struct Digits {
+  std::int64_t value = 0;
+  std::size_t count = 0;
+};
+
+Digits consume_digits(std::string_view& text, std::size_t most) {
+  Digits digits;
+  while (digits.count < most && digits.count < text.size() && is_digit(text[digits.count])) {
+    digits.value = 10 * digits.value + (text[digits.count++] - '0');
+  }
+  text.remove_prefix(digits.count);
+  return digits;
+}
+
+/// The character, or 0 if the text starts with none of `characters`.
+char consume_one_of(std::string_view& text, std::string_view characters) {
+  if (text.empty() || std::ranges::find(characters, text[0]) == characters.end()) return 0;
+  const char found = text[0];
+  text.remove_prefix(1);
+  return found;
+}
+
+void skip_spaces_and(std::string_view& text, std::string_view characters) {
+  while (!text.empty() && !is_digit(text[0]) && (consume_one_of(text, characters) || consume_space(text))) continue;
+}
+
+/// In any letter case. `word` is lower-case.
+bool consume_word(std::string_view& text, std::string_view word) {
+  if (!std::ranges::equal(text.substr(0, word.size()), word, {}, to_lower)) return false;
+  text.remove_prefix(word.size());
+  return true;
+}
+
+/// A name or at least its first three letters. Gives its place counted from 1, or 0.
+int consume_name(std::string_view& text, std::span<const std::string_view> names) {
+  const std::string_view letters(text.begin(), std::ranges::find_if_not(text, is_letter));
+  for (std::size_t i = 0; letters.size() >= 3 && i < names.size(); ++i) {
+    if (names[i].size() >= letters.size() && consume_word(text, names[i].substr(0, letters.size()))) {
+      return static_cast<int>(i) + 1;
+    }
+  }
+  return 0;
+}
+
+/// One of a date's three parts: digits, or a month's name, which has none.
+Digits consume_date_part(std::string_view& text) {
+  const Digits digits = consume_digits(text, 4);
+  if (digits.count == 0) return {consume_name(text, kMonths), 0};
+  if (text.size() >= 2 && is_letter(text[1])) {
+    for (const std::string_view ordinal : {"st", "nd", "rd", "th"}) consume_word(text, ordinal);
+  }
+  return digits;
+}
+
+std::optional<Stamp> midnight_of(Digits year, Digits month, Digits day) {
+  if ((year.count != 2 && year.count != 4) || day.count == 0) return std::nullopt;
+  if (year.count == 2) year.value += year.value < 70 ? 2000 : 1900;
+  const std::optional<Day> date = day_of({int(year.value), int(month.value), int(day.value)});
+  if (!date || year.value < kFirstYear || year.value > kLastYear) return std::nullopt;
+  return Stamp{.clock = *date * kDay};
+}
+
+std::optional<Stamp> consume_date(std::string_view& text, DateOrder order) {
+  if (consume_name(text, kWeekdays) != 0) skip_spaces_and(text, ",.");
+  const Digits first = consume_date_part(text);
+  if (first.count == 4 && !text.empty() && is_digit(text[0])) {  // 20240331
+    const Digits month = consume_digits(text, 2);
+    const Digits day = consume_digits(text, 2);
+    return day.count == 2 ? midnight_of(first, month, day) : std::nullopt;
+  }
+  const char mark = consume_one_of(text, "-/.");
+  skip_spaces_and(text, "");
+  const Digits second = consume_date_part(text);
+  skip_spaces_and(text, "-/.,");
+  const Digits third = consume_date_part(text);
+
+  if (first.count == 4) return midnight_of(first, second, third);
+  if (first.count == 0) return midnight_of(third, first, second);   // March 31, 2024
+  if (second.count == 0) return midnight_of(third, second, first);  // 31-Mar-24
+  if (mark == 0) return std::nullopt;
+  std::optional<Stamp> stamp = order == DateOrder::dmy   ? midnight_of(third, second, first)
+                               : order == DateOrder::mdy ? midnight_of(third, first, second)
+                                                         : midnight_of(first, second, third);
+  if (stamp) stamp->depends_on_order = true;
+  return stamp;
+}
+
+/// Seconds since midnight, from "13:30", "13:30:05.25", "133005", "1:30 pm", "1 pm" or "24:00".
+std::optional<Seconds> consume_time_of_day(std::string_view& text) {
+  const Digits hour = consume_digits(text, 2);
+  const bool has_mark = consume_one_of(text, ":.");
+  const Digits minute = consume_digits(text, 2);
+  if (has_mark) consume_one_of(text, ":.");
+  const Digits second = consume_digits(text, 2);
+  if (hour.count == 0 || minute.value > 59 || second.value > 60) return std::nullopt;
+  Seconds time = hour.value * kHour + minute.value * kMinute + second.value;
+  if (second.count > 0 && consume_one_of(text, ".,")) {
+    time += consume_digits(text, 1).value >= 5 ? 1 : 0;
+    consume_digits(text, 9);
+  }
+  skip_spaces_and(text, "");
+  const bool morning = consume_word(text, "am") || consume_word(text, "a.m.");
+  if (morning || consume_word(text, "pm") || consume_word(text, "p.m.")) {
+    if (hour.value > 12) return std::nullopt;
+    return time - (hour.value == 12 ? 12 * kHour : 0) + (morning ? 0 : 12 * kHour);
+  }
+  if (minute.count == 0 || (!has_mark && minute.count < 2) || time > kDay) return std::nullopt;
+  return time;
+}
+
+/// Seconds, or milli-, micro- or nanoseconds, told apart by their digits. That covers the years from 1973 on.
+std::optional<Stamp> parse_unix_time(std::string_view text) {
+  consume(text, "+");
+  const std::size_t length = std::ranges::find_if_not(text, is_digit) - text.begin();
+  if (length < 9 || length > 19 || length % 3 == 2) return std::nullopt;
+  Seconds time = consume_digits(text, 9 + length % 3).value;
+  if (length <= 10) consume_one_of(text, ".,");
+  time += consume_digits(text, 1).value >= 5 ? 1 : 0;
+  consume_digits(text, 9);
+  if (consume_one_of(text, ".,")) consume_digits(text, 9);
+  if (!text.empty() || time >= kEndOfLastYear) return std::nullopt;
+  return Stamp{.clock = time, .utc_offset = 0, .has_time_of_day = true};
+}
+
+/// Seconds past the hour, from "MM" or "MM:SS". Negative if the text is neither.
+Seconds past_the_hour(std::string_view text) {
+  const auto is_pair = [&](std::size_t at) { return text[at] >= '0' && text[at] <= '5' && is_digit(text[at + 1]); };
+  const auto pair = [&](std::size_t at) { return 10 * (text[at] - '0') + (text[at + 1] - '0'); };
+  if (text.size() == 2) return is_pair(0) ? kMinute * pair(0) : -1;
+  return text.size() == 5 && is_pair(0) && text[2] == ':' && is_pair(3) ? kMinute * pair(0) + pair(3) : -1;
+}
+
+}  // namespace
+
+void StampShortCut::remember(std::string_view text, const Stamp& stamp) {
+  length_ = 0;
+  const std::size_t colon = text.find(':');
+  if (colon == std::string_view::npos || colon < 3 || text[colon - 3] == '+' || text[colon - 3] == '-') return;
+  minutes_at_ = colon + 1;
+  const std::size_t length = text.size() > colon + 3 && text[colon + 3] == ':' ? 5 : 2;
+  // These differ where a fraction of a second was rounded up.
+  if (past_the_hour(text.substr(minutes_at_, length)) != floor_mod(stamp.clock, kHour)) return;
+  text_ = text;
+  length_ = length;
+  hour_ = stamp.clock - floor_mod(stamp.clock, kHour);
+  stamp_ = stamp;
+}
+
+const Stamp* StampShortCut::recall(std::string_view text) {
+  const std::string_view known = text_;
+  if (length_ == 0 || text.size() != known.size() || !text.starts_with(known.substr(0, minutes_at_)) ||
+      !text.ends_with(known.substr(minutes_at_ + length_))) {
+    return nullptr;
+  }
+  const Seconds seconds = past_the_hour(text.substr(minutes_at_, length_));
+  stamp_.clock = hour_ + seconds;
+  return seconds < 0 ? nullptr : &stamp_;
+}
+
+std::optional<Stamp> parse_stamp(std::string_view text, DateOrder order) {
+  // 202403311330 is a date and time. As Unix milliseconds it would lie in 1976.
+  const bool run_together = text.size() == 12 && text.starts_with("20");
+  if (std::optional<Stamp> stamp = parse_unix_time(text); stamp && !run_together) return stamp;
+
+  std::optional<Stamp> stamp = consume_date(text, order);
+  if (!stamp || text.empty()) return stamp;
+  skip_spaces_and(text, "Tt_,");
+  const std::optional<Seconds> time = consume_time_of_day(text);
+  if (!time) return std::nullopt;
+  stamp->clock += *time;
+  stamp->has_time_of_day = true;
+  if (text.empty()) return stamp;
+  stamp->utc_offset = parse_utc_offset(trimmed(text));
+  return stamp->utc_offset ? stamp : std::nullopt;
+}
+
+bool is_time_of_day(std::string_view text) {
+  // Without a colon or letters it could be a reading, such as 13.30.
+  if (text.find_first_of(":mM") == std::string_view::npos || !consume_time_of_day(text)) return false;
+  return text.empty() || parse_utc_offset(trimmed(text));
+}
+
+std::optional<Seconds> parse_utc_offset(std::string_view text) {
+  const bool named = consume_word(text, "z") || consume_word(text, "utc") || consume_word(text, "gmt");
+  if (named && text.empty()) return 0;
+  const char sign = consume_one_of(text, "+-");
+  const Digits hours = consume_digits(text, 2);
+  consume(text, ":");
+  const Digits minutes = consume_digits(text, 2);
+  if (sign == 0 || !text.empty() || hours.count == 0 || hours.value > 14 || minutes.count == 1 || minutes.value > 59) {
+    return std::nullopt;
+  }
+  return (sign == '-' ? -1 : 1) * (hours.value * kHour + minutes.value * kMinute);
+}
+
+}  // namespace wattsplit

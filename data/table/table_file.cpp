@@ -1,0 +1,234 @@
+#include "data/table/table_file.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+
+#include "data/frame.h"
+#include "data/table/clock_changes.h"
+#include "data/table/rows.h"
+#include "data/text.h"
+#include "support/error.h"
+
+namespace wattsplit {
+namespace {
+
+constexpr std::size_t kMaxFooterRows = 10;
+
+/// "°C" from "Temp (°C)".
+std::string unit_in_brackets(std::string_view header) {
+  const std::size_t open = header.find_last_of("([");
+  if (open == std::string_view::npos || !(header.ends_with(')') || header.ends_with(']'))) return {};
+  return std::string(header.substr(open + 1, header.size() - open - 2));
+}
+
+/// Turns the local times of one file into instants.
+class LocalClock {
+ public:
+  LocalClock(const TableFile& file, const Zone& default_zone) {
+    const std::optional<std::string>& stated = file.source.timezone ? file.source.timezone : file.stamp_zone;
+    zone_ = stated ? Zone(*stated) : default_zone;
+    is_default_ = !stated;
+    standard_time_ = file.standard_time && !stated;
+  }
+
+  const Zone& zone() const { return zone_; }
+  bool used_default_zone() const { return is_default_ && block_.has_value(); }
+
+  /// The zone is asked once for each block of six hours, unless the clocks change within it.
+  ClockInstants instants_of(Seconds clock) {
+    constexpr Seconds kBlock = 6 * kHour;
+    if (!block_ || clock < *block_ || clock >= *block_ + kBlock) {
+      block_ = floor_div(clock, kBlock) * kBlock;
+      offset_ = standard_time_ ? zone_.standard_offset(clock) : plain_offset(*block_);
+      if (!standard_time_ && offset_ != plain_offset(*block_ + kBlock - 1)) offset_.reset();
+    }
+    return offset_ ? ClockInstants{clock - *offset_, clock - *offset_} : zone_.instants_of(clock);
+  }
+
+ private:
+  /// Nothing if the clocks skipped or repeated that time.
+  std::optional<Seconds> plain_offset(Seconds clock) const {
+    const ClockInstants instants = zone_.instants_of(clock);
+    return instants.earlier == instants.later ? std::optional(clock - instants.earlier) : std::nullopt;
+  }
+
+  Zone zone_;
+  bool is_default_ = false;
+  bool standard_time_ = false;
+  std::optional<Seconds> block_;
+  std::optional<Seconds> offset_;  ///< Throughout the block.
+};
+
+/// Appends one file's rows to one table, and passes them on once their times are certain.
+class Appender {
+ public:
+  Appender(Batches& batches, std::size_t first_column, std::size_t columns)
+      : batches_(batches),
+        first_column_(first_column),
+        table_(batches.table(first_column, columns)),
+        settled_(table_.times.size()) {}
+
+  void append(const ClockInstants& instants, std::span<const double> values) {
+    if (instants.later > instants.earlier) repeated_.push_back({table_.times.size() - settled_, instants.later});
+    table_.times.push_back(instants.earlier);
+    for (std::size_t i = 0; i < values.size(); ++i) table_.columns[i].push_back(values[i]);
+    // Within the hour that happens twice, the rows still to come decide which pass is meant.
+    if (++appended_ % Batches::kLookAhead == 0 && batches_.is_ready(table_) && instants.later <= instants.earlier) {
+      settle();
+      batches_.pass_on(first_column_);
+      settled_ = table_.times.size();
+    }
+  }
+
+  void settle() {
+    in_order_ &= settle_repeated_times(std::span(table_.times).subspan(settled_), repeated_);
+    repeated_.clear();
+  }
+  bool in_order() const { return in_order_; }
+
+ private:
+  Batches& batches_;
+  std::size_t first_column_;
+  Table& table_;
+  std::size_t settled_;  ///< The table's rows before this one have their final times.
+  std::size_t appended_ = 0;
+  std::vector<RepeatedTime> repeated_;
+  bool in_order_ = true;
+};
+
+/// One pass through a file.
+class Pass {
+ public:
+  Pass(const TableFile& file, std::span<const Wanted> wanted, const Zone& default_zone, Batches& batches, ReadLog& log)
+      : file_(file), wanted_(wanted), clock_(file, default_zone), log_(log), values_(wanted.size(), kMissing) {
+    if (!file.series_column) appenders_.emplace_back(batches, file.first_column, wanted.size());
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      const std::optional<std::size_t> channel = file.find(wanted[i].header);
+      const Cell* cell = cells_.emplace_back(channel ? &file.cells[*channel] : nullptr);
+      if (file.series_column) appenders_.emplace_back(batches, i, 1);
+      if (cell == nullptr) {
+        note(fmt::format("it has no column {}, which the other files have", in_quotes(wanted[i].header)));
+        continue;
+      }
+      if (!cell->decode) number_columns_.push_back(cell->column);
+      if (file.series_column) fed_by_[cell->series].push_back(i);
+      for (const std::string& series : cell->idle_during) fed_by_[series].push_back(i);
+    }
+  }
+
+  void run() {
+    const std::size_t rows_before = log_.rows;
+    for (RowReader rows(file_.source, file_.layout, number_columns_); rows.next();) {
+      if (file_.only && rows.cell(file_.only->column) != file_.only->text) continue;
+      if (const Stamp* stamp = rows.stamp()) {
+        add_row(rows, *stamp);
+      } else {
+        add_footer_row(rows);
+      }
+    }
+    if (log_.rows == rows_before && footer_rows_ > 0) throw InputError("{}", footer_fault_);
+    if (footer_rows_ > 0) note(fmt::format("left out the last {} row(s), which have no time", footer_rows_));
+    log_.used_default_zone |= clock_.used_default_zone();
+    for (Appender& appender : appenders_) appender.settle();
+    if (!std::ranges::all_of(appenders_, &Appender::in_order)) {
+      note(
+          "its rows are in no order, so the two hours that share their local times when the clocks go back may be "
+          "mixed up");
+    }
+  }
+
+ private:
+  void note(std::string_view text) { log_.notes.push_back(fmt::format("{}: {}", file_.source.file.string(), text)); }
+
+  void add_row(RowReader& rows, const Stamp& stamp) {
+    if (footer_rows_ > 0) throw InputError("{}", footer_fault_);
+    rows.check_width();
+    ++log_.rows;
+    if (!file_.series_column) {
+      for (std::size_t i = 0; i < cells_.size(); ++i) values_[i] = cells_[i] ? reading(rows, i) : kMissing;
+      append(appenders_[0], rows, stamp, values_);
+    } else if (const auto fed = fed_by_.find(rows.cell(*file_.series_column)); fed != fed_by_.end()) {
+      for (const std::size_t i : fed->second) {
+        const double value = reading(rows, i) * (cells_[i]->series == fed->first ? 1 : 0);
+        append(appenders_[i], rows, stamp, {&value, 1});
+      }
+    }
+  }
+
+  double reading(RowReader& rows, std::size_t i) const {
+    const Cell& cell = *cells_[i];
+    if (wanted_[i].may_hold_text && !is_number(rows.cell(cell.column))) return kMissing;
+    const double number = cell.decode ? cell.decode(rows) : rows.number(cell.column);
+    return number == cell.missing || number == wanted_[i].missing ? kMissing : number * cell.scale + cell.offset;
+  }
+
+  void append(Appender& appender, const RowReader& rows, const Stamp& stamp, std::span<const double> values) {
+    const Seconds stated = stamp.clock - stamp.utc_offset.value_or(0);
+    const ClockInstants instants = stamp.utc_offset ? ClockInstants{stated, stated} : clock_.instants_of(stamp.clock);
+    // Some zones skip midnight itself, and a date alone then means the first instant of that day.
+    if (!instants.skipped || !stamp.has_time_of_day) return appender.append(instants, values);
+    // An empty row only pads out the hour that the clocks skip.
+    if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) return;
+    throw InputError(
+        "{}: the clocks of {} skipped {}, so the file is not in that zone's local time; set the source's "
+        "\"timezone\" to \"UTC\" or to a fixed offset such as \"-08:00\"",
+        rows.place(), clock_.zone().name(), in_quotes(rows.time_text()));
+  }
+
+  /// A row without a time is a fault, unless it is one of a few closing rows such as "Total".
+  void add_footer_row(const RowReader& rows) {
+    const std::string_view text = rows.time_text();
+    if (footer_rows_++ == 0) {
+      footer_fault_ = fmt::format(
+          "{}: {} under {} is not a time from {} to {}; write it like 2024-03-31 13:30:00, or set \"time\" to the "
+          "header of the column with the times",
+          rows.place(), in_quotes(text), in_quotes(file_.layout.headers[file_.layout.time_column]), kFirstYear,
+          kLastYear);
+    }
+    const bool meant_as_time = text.size() >= 2 && is_digit(text[0]) && text.find_first_of("-/:.") != text.npos;
+    if (footer_rows_ > kMaxFooterRows || meant_as_time) throw InputError("{}", footer_fault_);
+  }
+
+  const TableFile& file_;
+  std::span<const Wanted> wanted_;
+  LocalClock clock_;
+  ReadLog& log_;
+  std::vector<const Cell*> cells_;  ///< For each wanted channel; null if this file lacks it.
+  std::vector<double> values_;      ///< Each one's reading in the current row.
+  std::vector<std::size_t> number_columns_;
+  std::deque<Appender> appenders_;  ///< One for all the channels or, in the long form, one for each.
+  std::map<std::string, std::vector<std::size_t>, std::less<>> fed_by_;  ///< The wanted channels, by series.
+  std::size_t footer_rows_ = 0;
+  std::string footer_fault_;
+};
+
+}  // namespace
+
+TableFile::TableFile(Source file_source, Layout file_layout)
+    : source(std::move(file_source)), layout(std::move(file_layout)) {
+  place = fmt::format("{}, line {}", source.file.string(), layout.header_line);
+  shares_times = true;
+  for (std::size_t column = 0; column < layout.headers.size(); ++column) {
+    const std::string& header = layout.headers[column];
+    const std::string& below = layout.units[column];
+    const Content content = layout.contents[column];
+    const bool holds_time = column == layout.time_column || column == layout.clock_column;
+    cells.push_back({.column = column});
+    channels.push_back({.header = header,
+                        .measure = measure_in_header(header + ' ' + below),
+                        .unit = unit_in_header(below) ? unit_in_header(below) : unit_in_header(header),
+                        .other_unit = below.empty() ? unit_in_brackets(header) : below,
+                        .listed = content <= Content::numbers && !holds_time && !header.empty(),
+                        .doubtful = content == Content::nothing});
+  }
+  // As in "Date/time UTC".
+  const std::string time_header = spaced_words(layout.headers[layout.clock_column.value_or(layout.time_column)]);
+  if (time_header.ends_with(" utc ") || time_header.ends_with(" gmt ")) stamp_zone = "UTC";
+}
+
+void TableFile::read(std::span<const Wanted> wanted, const Zone& default_zone, Batches& batches, ReadLog& log) const {
+  Pass(*this, wanted, default_zone, batches, log).run();
+}
+
+}  // namespace wattsplit
