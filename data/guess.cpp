@@ -55,7 +55,7 @@ Candidates choose_mains(const Candidates& power) {
   Candidates loads = those_that(power, std::not_fn(is_production));
   if (loads.empty()) loads = power;
   const Candidates named = those_that(loads, [](const Candidate& column) {
-    return is_import(column) || has_word(column.words(), {"main", "aggregate", "whole house"});
+    return is_import(column) || has_word(column.words(), {"aggregate", "whole house"});
   });
   mains = those_that(named, is_share);
   const auto is_like_first = [&](const Candidate& column) { return column.report.unit == mains[0].report.unit; };
@@ -103,15 +103,22 @@ Candidates candidates_of(const Inspection& inspection, const Catalogue& catalogu
   return all;
 }
 
+/// True of "kettle (active energy)" beside "kettle".
+bool is_detail(const Candidate& column, const Candidates& all) {
+  return std::ranges::any_of(
+      all, [&](const Candidate& other) { return column.report.header.starts_with(other.report.header + " ("); });
+}
+
 void add_targets(GuessedHome& guess, const Candidates& power, const Candidates& mains) {
   std::vector<SourceColumn>& columns = guess.home.sources[0].columns;
-  const bool has_labels = usual_name(mains[0].label) == "mains";
   for (const Candidate& column : power) {
     if (std::ranges::count(columns[0].headers, column.report.header) > 0) continue;
-    if (column.energy() == 0 || is_production(column) || is_import(column) ||
-        (has_labels && column.label.empty() && column.report.header.ends_with(')'))) {
+    // Unless a format names it, apparent power beside an active mains is another view of the same meter.
+    const bool is_second_view = column.label.empty() && column.report.kind > mains[0].report.kind;
+    if (column.energy() == 0 || is_production(column) || is_import(column) || is_second_view ||
+        is_detail(column, power)) {
       guess.notes.push_back(
-          fmt::format("left out {}, which is always 0 or is no load", in_quotes(column.report.header)));
+          fmt::format("left out {}, which is always 0 or is no load of its own", in_quotes(column.report.header)));
       continue;
     }
     std::string name = target_name(column);

@@ -115,6 +115,7 @@ struct ColumnKind {
   bool times_of_day = false;
   bool numbers = false;
   bool varies = false;
+  bool repeats = false;  ///< Some cell equals the one above.
 };
 
 ColumnKind kind_of(std::span<const Row> rows, std::size_t column) {
@@ -123,8 +124,12 @@ ColumnKind kind_of(std::span<const Row> rows, std::size_t column) {
     if (column < row.cells.size() && is_data(row)) cells.push_back(row.cells[column]);
   }
   const auto mostly = [&](auto test) { return 2 * std::ranges::count_if(cells, test) > std::ssize(cells); };
-  return {mostly(is_stamp), mostly(is_date_alone), mostly(is_time_of_day), mostly(is_number),
-          std::ranges::adjacent_find(cells, std::not_equal_to()) != cells.end()};
+  return {mostly(is_stamp),
+          mostly(is_date_alone),
+          mostly(is_time_of_day),
+          mostly(is_number),
+          std::ranges::adjacent_find(cells, std::not_equal_to()) != cells.end(),
+          std::ranges::adjacent_find(cells) != cells.end()};
 }
 
 /// The first column from `start` on, and then from the left, that is of the wanted kind.
@@ -140,7 +145,7 @@ std::optional<std::size_t> next_of_kind(const std::vector<ColumnKind>& kinds, st
 std::size_t likeliest_time_column(const std::vector<ColumnKind>& kinds) {
   const bool has_clock = next_of_kind(kinds, 0, &ColumnKind::times_of_day).has_value();
   const auto likelihood = [&](const ColumnKind& kind) {
-    const bool tells_time = !kind.dates_alone || has_clock;
+    const bool tells_time = !kind.dates_alone || has_clock || (kind.varies && !kind.repeats);
     return std::tuple(kind.stamps, kind.varies || (kind.dates_alone && has_clock), tells_time, !kind.numbers);
   };
   return std::ranges::max_element(kinds, {}, likelihood) - kinds.begin();

@@ -16,9 +16,9 @@ bool names_weather(std::string_view header) {
 }
 
 bool names_something_else(std::string_view header) {
-  return has_word(header, {"voltage", "volt",   "volts",    "v",         "amps",   "ampere", "hz",      "frequency",
-                           "pf",      "factor", "id",       "flag",      "issues", "index",  "unnamed", "serial",
-                           "year",    "month",  "latitude", "longitude", "m3",     "ean"}) ||
+  return has_word(header, {"voltage",   "volt", "volts",  "v",        "amps",      "ampere", "hz",
+                           "frequency", "pf",   "factor", "id",       "issues",    "index",  "unnamed",
+                           "serial",    "year", "month",  "latitude", "longitude", "m3",     "ean"}) ||
          (has_word(header, {"current"}) && !has_word(header, {"power", "consumption", "usage"})) ||
          (words_of(header).size() == 1 && has_word(header, {"day", "weekday", "hour", "minute"}));
 }
@@ -32,7 +32,7 @@ std::string_view measure_name(Measure measure) {
 
 Measure measure_in_header(std::string_view header) {
   if (has_word(header, {"w m", "w m2", "wh m", "wh m2"})) return Measure::weather;
-  if (simplified(header).empty() || has_word(header, {"cost", "price"})) return Measure::other;
+  if (simplified(header).empty() || has_word(header, {"cost", "price", "flag"})) return Measure::other;
   // A unit of power outweighs the words, as in "Wind turbine (kW)".
   if (!unit_in_header(header)) {
     if (names_weather(header)) return Measure::weather;

@@ -49,7 +49,7 @@ void describe(TableFile& file, std::string_view format, std::initializer_list<Va
     if (channel.measure != Measure::other) channel.measure = Measure::weather;
     const std::string header = simplified(channel.header);
     const auto known = std::ranges::find_if(variables, [&](const Variable& v) { return header.starts_with(v.prefix); });
-    if (known != variables.end() && !header.ends_with("flag")) {
+    if (known != variables.end() && channel.measure != Measure::other) {
       channel.measure = Measure::weather;
       channel.lag = known->lag;
       if (channel.other_unit.empty()) channel.other_unit = known->unit;

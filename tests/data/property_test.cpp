@@ -73,7 +73,8 @@ TEST_F(Properties, ShufflingAndRepeatingRowsChangesNoBit) {
   const Column in_order = mains_of(load(meter(logger.text(), "power W"), kMinute));
   for (int i = 0; i < 1000; ++i) logger.rows.push_back(logger.rows[random.below(std::ssize(logger.rows))]);
   random.shuffle(logger.rows);
-  EXPECT_TRUE(mains_of(load(meter(logger.text(), "power W"), kMinute)) == in_order);
+  EXPECT_THAT(mains_of(load(meter(logger.text(), "power W"), kMinute)),
+              testing::Pointwise(testing::NanSensitiveFloatNear(0), in_order));
 }
 
 TEST(ShortCuts, AgreeWithTheFullParsers) {

@@ -71,6 +71,11 @@ TEST_F(Tables, EitherHalfOfATimeMayBeNamed) {
   }
 }
 
+TEST_F(Tables, DailyRowsGoByTheirDatesAndNotByAnEventOfTheDay) {
+  EXPECT_THAT(read("day,sunrise,power\n2024-01-01,2024-01-01T08:06,1\n2024-01-02,2024-01-02T08:05,2\n").times,
+              ElementsAre(kNewYear, kNewYear + kDay));
+}
+
 TEST_F(Tables, NoReadingIsNaN) {
   Source source = meter("t,power\n1705104000,\n1705104001,N/A\n1705104002,unavailable\n1705104003,-99.9\n1705104004\n");
   source.columns[0].missing = -99.9;
