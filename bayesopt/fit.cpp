@@ -37,9 +37,9 @@ VectorXd best_descent(const std::function<Slope(const VectorXd&)>& cost, const s
 Hyperparameters fit_all(const Samples& samples) {
   const Index d = samples.inputs.cols();
   // Distances in the unit cube grow as √d, so the length scales to expect do too.
-  const double usual_length = 0.3 * std::sqrt(static_cast<double>(d));
+  const double usual_length = 0.25 * std::sqrt(static_cast<double>(d));
   const ArrayXd prior_mean = laid_out(d, usual_length, 1, 1e-2).log();
-  const ArrayXd prior_deviation = laid_out(d, 1, 1, 3);
+  const ArrayXd prior_deviation = laid_out(d, 0.75, 0.5, 3);
 
   const auto cost = [&](const VectorXd& logarithms) {
     const Slope likelihood = GaussianProcess(samples, Hyperparameters::from_logarithms(logarithms)).log_likelihood();

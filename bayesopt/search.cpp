@@ -19,11 +19,11 @@ constexpr double kFailure = std::numeric_limits<double>::infinity();
 constexpr double kMaxBeta = 1000;
 constexpr int kMaxInitialTrials = 10000;
 
-Settings completed(Settings settings, const Space& space) {
+/// The settings, checked, with the method's own in place of those left unset.
+Settings completed(const Settings& settings) {
   const bool is_kerastuner = settings.method == Method::kerastuner;
-  const double beta = settings.beta.value_or(is_kerastuner ? 2.6 : 1.5);
-  const int initial_trials =
-      settings.initial_trials.value_or(is_kerastuner ? 2 : std::clamp(static_cast<int>(space.size()) + 2, 6, 16));
+  const double beta = settings.beta.value_or(is_kerastuner ? 2.6 : 2.0);
+  const int initial_trials = settings.initial_trials.value_or(is_kerastuner ? 2 : 10);
   if (std::isnan(beta) || beta < 0 || beta > kMaxBeta)
     throw InputError("beta must be from 0 to {}, not {}", kMaxBeta, beta);
   if (initial_trials < 1 || initial_trials > kMaxInitialTrials) {
@@ -74,7 +74,7 @@ std::optional<Point> propose(const Space& space, const Settings& settings, const
 
 }  // namespace
 
-Search::Search(Space space, Settings settings) : space_(std::move(space)), settings_(completed(settings, space_)) {}
+Search::Search(Space space, Settings settings) : space_(std::move(space)), settings_(completed(settings)) {}
 
 std::optional<Point> Search::ask() {
   if (space_.point_count() == history_.size()) return {};

@@ -24,9 +24,9 @@ enum class Method {
 struct Settings {
   Method method = Method::gp_ucb;
   uint64_t seed = 0;
-  /// The next point minimises mean - beta * deviation, so a larger beta explores more. Unset: the method's own.
+  /// The next point minimises mean - beta * deviation, so a larger beta explores more. Unset: 2, or KerasTuner's 2.6.
   std::optional<double> beta;
-  /// How many points are drawn before the model takes over. Unset: the method's own.
+  /// How many points are drawn before the model takes over. Unset: 10, or KerasTuner's 2.
   std::optional<int> initial_trials;
 };
 
@@ -35,7 +35,7 @@ struct Settings {
 /// have. Every function that takes a point throws InputError if it lies outside the space. One thread at a time.
 class Search {
  public:
-  /// Throws InputError on a negative beta or fewer than one initial trial.
+  /// Throws InputError unless beta is from 0 to 1000 and the initial trials are from 1 to 10000.
   explicit Search(Space space, Settings settings = {});
 
   /// A point that is neither told nor pending, and is pending from now on. Nothing if the space has no such point left.

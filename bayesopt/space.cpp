@@ -98,6 +98,7 @@ void Dimension::set_step(double step) {
   };
   start_ = on_scale(from_) - half_gap_above(0);
   end_ = on_scale(grid_number(levels_ - 1)) + half_gap_above(levels_ - 1);
+  if (!std::isfinite(end_ - start_)) throw InputError("{}: the step {} is too large", name_, step);
 }
 
 double Dimension::on_scale(double number) const { return scale_ == Scale::logarithmic ? std::log(number) : number; }

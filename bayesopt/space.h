@@ -38,9 +38,9 @@ class Dimension {
   double value_at(int64_t level) const;
   int64_t level_of(double value) const;
 
-  /// A value's position in [0, 1]. Each level owns a cell of the interval, and stands in its middle.
+  /// A value's position in [0, 1]. Each level owns a cell of the interval, and stands inside it.
   double to_unit(double value) const;
-  /// The value at a position in [0, 1].
+  /// The value at a position. One outside [0, 1] gives the nearer end.
   double from_unit(double position) const;
 
   /// `value` without its rounding error. Throws InputError if it is not one of the dimension's values.

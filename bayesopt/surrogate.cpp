@@ -13,6 +13,10 @@ namespace {
 using Eigen::Index;
 using Eigen::VectorXd;
 
+/// Far from all results the process expects its prior mean, 0. The results crowd where scores are good, so their mean
+/// would flatter the unknown, and draw the search to the corners. Targets are lowered by this many standard deviations.
+constexpr double kPessimism = 1.2;
+
 /// All results if they are few. Otherwise the best fill half of the room, and a random draw of the others the rest.
 std::vector<Observation> modelled_results(const History& history, Random& random) {
   std::vector<Observation> results;
@@ -71,7 +75,8 @@ Point point_at(const Space& space, const VectorXd& place) { return space.from_un
 GaussianProcess fit_surrogate(const Space& space, const History& history, Method method, Random& random) {
   Samples samples = samples_of(space, modelled_results(history, random));
   const bool is_kerastuner = method == Method::kerastuner;
-  samples.targets = is_kerastuner ? standardised(samples.targets) : tamed(samples.targets);
+  samples.targets =
+      is_kerastuner ? standardised(samples.targets) : VectorXd(tamed(samples.targets).array() - kPessimism);
   GaussianProcess process(samples, is_kerastuner ? fit_one_length(samples, random) : fit_all(samples));
   assume_pending(process, space, history, random);
   return process;
