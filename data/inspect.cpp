@@ -27,7 +27,7 @@ Inspection inspect(const Source& source, const std::optional<std::string>& timez
     ColumnReport& column = inspection.columns.emplace_back(ColumnReport{.header = channel.header,
                                                                         .unit = channel.other_unit,
                                                                         .kind = channel.measure,
-                                                                        .readings = readings.readings,
+                                                                        .readings = readings.rows - readings.missing,
                                                                         .missing = readings.missing});
     if (!readings.meter) continue;
     readings.meter->report(column);

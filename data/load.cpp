@@ -17,7 +17,7 @@ namespace {
 /// One source's share of a power column: a sum of its meters.
 struct PowerPart {
   struct Addend {
-    const Meter* meter;
+    Meter* meter;
     float sign;
   };
   std::string file;
@@ -60,7 +60,7 @@ void add_weather(Table& weather, std::span<const Term> terms, std::span<const Ch
   }
 }
 
-PowerPart power_part(const Source& source, std::span<const Term> terms, std::span<const ChannelReadings> channels) {
+PowerPart power_part(const Source& source, std::span<const Term> terms, std::span<ChannelReadings> channels) {
   PowerPart part{source.file.string()};
   for (std::size_t i = 0; i < terms.size(); ++i) {
     if (channels[i].meter->fault()) throw InputError("{}", *channels[i].meter->fault());
@@ -102,16 +102,16 @@ void add_source(Readings& readings, const Source& source, const Home& home, Fram
       requests.push_back({term.channel, column.quantity, column.missing});
     }
   }
-  const SourceReadings& read =
+  SourceReadings& read =
       readings.sources.emplace_back(read_source(source, catalogue, requests, {frame.zone, home.step}));
   frame.notes.insert(frame.notes.end(), read.summary.notes.begin(), read.summary.notes.end());
   if (read.used_default_zone && !home.timezone) frame.notes.push_back(note_on_utc(source));
 
-  std::span<const ChannelReadings> channels = read.channels;
+  std::span<ChannelReadings> channels = read.channels;
   for (std::size_t i = 0; i < sums.size(); channels = channels.subspan(sums[i++].size())) {
     const SourceColumn& column = source.columns[i];
     for (std::size_t term = 0; term < sums[i].size(); ++term) {
-      if (channels[term].readings + channels[term].missing > 0) continue;
+      if (channels[term].rows > 0) continue;
       throw InputError("{}: there are no rows of {}", source.file.string(),
                        in_quotes(catalogue.channels()[sums[i][term].channel].header));
     }
@@ -183,9 +183,9 @@ Grid grid_for(const Home& home, const Zone& zone, Seconds step, Span span) {
 }
 
 StepMeans means_of(const PowerPart& part, const Grid& grid) {
-  StepMeans sum = part.addends[0].meter->trace().means(grid);
+  StepMeans sum = part.addends[0].meter->take_means(grid);
   if (part.addends[0].sign < 0) std::ranges::transform(sum.watts, sum.watts.begin(), std::negate());
-  for (const auto& [meter, sign] : std::span(part.addends).subspan(1)) sum.add(meter->trace().means(grid), sign);
+  for (const auto& [meter, sign] : std::span(part.addends).subspan(1)) sum.add(meter->take_means(grid), sign);
   return sum;
 }
 

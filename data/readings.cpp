@@ -44,8 +44,8 @@ class Gatherer {
 
  private:
   void add(const Batch& batch) {
-    const Beat beat = beat_of(batch.times);
-    add_times(batch, beat);
+    Timing timing(batch.times, batch.count, options_.step.value_or(1));
+    add_times(batch, timing);
     const auto readings_of = [&](std::size_t column) -> auto& { return result_.channels[batch.first_column + column]; };
     bool has_counter = false;
     for (std::size_t i = 0; i < batch.columns.size(); ++i) {
@@ -54,11 +54,11 @@ class Gatherer {
     for (std::size_t i = 0; i < batch.columns.size(); ++i) {
       ChannelReadings& readings = readings_of(i);
       const std::span<const double> values = batch.columns[i].first(batch.count);
-      const std::size_t missing = std::ranges::count_if(values, [](double value) { return std::isnan(value); });
-      readings.missing += missing;
-      readings.readings += values.size() - missing;
+      if (options_.totals_only)
+        readings.missing += std::ranges::count_if(values, [](double value) { return std::isnan(value); });
+      readings.rows += values.size();
       if (readings.meter) {
-        readings.meter->add(batch, batch.columns[i], beat, has_counter);
+        readings.meter->add(timing, batch.columns[i], has_counter);
       } else if (!options_.totals_only) {
         add_weather(readings.weather, batch.times, values, channels_[batch.first_column + i]->lag);
       }
@@ -74,21 +74,21 @@ class Gatherer {
     if (weather.times.size() > kMaxGridRows) throw InputError("past the limit of {} weather readings", kMaxGridRows);
   }
 
-  void add_times(const Batch& batch, Beat beat) {
+  void add_times(const Batch& batch, Timing& timing) {
     Inspection& summary = result_.summary;
     summary.first = times_ == 0 ? batch.times[0] : std::min(summary.first, batch.times[0]);
     summary.last = times_ == 0 ? batch.times.back() : std::max(summary.last, batch.times.back());
     times_ += batch.count;
     if (!options_.totals_only || batch.first_column > timed_column_) return;
     if (std::exchange(timed_column_, batch.first_column) != batch.first_column) {
-      summary = {.step = beat.interval, .first = summary.first, .last = summary.last};
+      summary = {.step = timing.interval(), .first = summary.first, .last = summary.last};
     }
     const std::optional<Seconds> max_gap = source_.max_gap ? source_.max_gap : channels_[timed_column_]->max_gap;
-    const std::vector<Seconds> durations =
-        reading_durations(batch.times, beat.interval, longest_distance(beat, max_gap));
-    for (std::size_t row = 0; row < batch.count && row + 1 < batch.times.size(); ++row) {
-      const Seconds end = batch.times[row] + durations[row];
-      if (end < batch.times[row + 1]) add_gap({end, batch.times[row + 1] - end});
+    std::size_t next = 0;
+    for (const Run& run : timing.runs(max_gap)) {
+      next += run.count;
+      if (next < batch.times.size() && run.end() < batch.times[next])
+        add_gap({run.end(), batch.times[next] - run.end()});
     }
   }
 

@@ -24,8 +24,8 @@ struct ReadOptions {
 };
 
 struct ChannelReadings {
-  std::size_t readings = 0;
-  std::size_t missing = 0;
+  std::size_t rows = 0;
+  std::size_t missing = 0;     ///< Counted for totals only.
   std::optional<Meter> meter;  ///< If it was read as power.
   Table weather;               ///< Otherwise: one column, without the missing readings.
 };

@@ -14,7 +14,7 @@ namespace {
 constexpr double kJoulesPerKwh = 3.6e6;
 constexpr std::size_t kSpikesShown = 5;
 
-double joules_of(const Piece& piece) { return piece.watts * static_cast<double>(piece.duration); }
+bool is_reading(float watts) { return !std::isnan(watts); }
 
 }  // namespace
 
@@ -26,7 +26,6 @@ Meter::Meter(const Source& source, const Channel& channel, std::optional<Seconds
       cumulative_(source.cumulative ? source.cumulative : channel.cumulative),
       max_gap_(source.max_gap ? source.max_gap : channel.max_gap),
       max_watts_(source.max_watts),
-      lone_duration_(step.value_or(1)),
       longest_hold_(source.max_gap || channel.on_change ? max_gap_.value_or(0) : 0),
       totals_only_(totals_only),
       trace_(step) {
@@ -64,68 +63,76 @@ void Meter::judge_shape(std::span<const double> values, bool beside_counter) {
   }
 }
 
-void Meter::add(const Batch& batch, std::span<const double> values, Beat beat, bool beside_counter) {
+void Meter::add(Timing& timing, std::span<const double> values, bool beside_counter) {
   judge_shape(values, beside_counter);
   judged_ = true;
-  interval_ = std::max(interval_, beat.interval);
-  if (beat.interval == 0) beat.interval = lone_duration_;
-
-  std::vector<Piece> pieces = counter_ ? pieces_of_counter(batch, values) : pieces_of_readings(batch, values, beat);
-  if (!counter_) drop_spikes(pieces);
-  if (pieces.empty()) return;
-  double joules = 0;
-  for (const Piece& piece : pieces) joules += joules_of(piece);
-  joules_ += joules;
-  if (!span_) span_ = Span{.first = pieces.front().start + (beat.interval - 1) / 2};
-  span_->last = pieces.back().start + beat.interval / 2;
-  if (!totals_only_) trace_.append(pieces);
+  interval_ = std::max(interval_, timing.interval());
+  counter_ ? add_counter(timing, values) : add_readings(timing, values);
 }
 
-std::vector<Piece> Meter::pieces_of_readings(const Batch& batch, std::span<const double> values, Beat beat) const {
+void Meter::add_readings(Timing& timing, std::span<const double> values) {
   const bool energy = is_energy(unit_);
-  const std::vector<Seconds> durations =
-      reading_durations(batch.times, beat.interval, longest_distance(beat, max_gap_, energy));
-  const double scale = to_watts(1, unit_, 1);
-  std::vector<Piece> pieces;
-  pieces.reserve(batch.count);
-  for (std::size_t row = 0; row < batch.count; ++row) {
-    if (std::isnan(values[row])) continue;
-    const double watts = energy ? scale * values[row] / static_cast<double>(durations[row]) : scale * values[row];
-    pieces.push_back({batch.times[row], durations[row], watts});
+  const std::vector<Run>& runs = timing.runs(max_gap_, energy);
+  const double scale = to_watts(1, unit_, 1);  // To watts or, from energy, to joules.
+  std::vector<float> watts(timing.count());
+  std::size_t row = 0;
+  for (const Run& run : runs) {
+    const double to_power = energy ? scale / static_cast<double>(run.duration) : scale;
+    for (const std::size_t end = row + run.count; row < end; ++row)
+      watts[row] = static_cast<float>(to_power * values[row]);
   }
-  return pieces;
+  drop_spikes(timing.times(), watts);
+  keep(timing, runs, watts);
+
+  // The total is summed from the readings themselves, which have more digits than the watts.
+  if (!energy && !totals_only_) return;
+  row = 0;
+  for (const Run& run : runs) {
+    const double to_joules = energy ? scale : scale * static_cast<double>(run.duration);
+    for (const std::size_t end = row + run.count; row < end; ++row)
+      joules_ += is_reading(watts[row]) ? to_joules * values[row] : 0;
+  }
 }
 
-std::vector<Piece> Meter::pieces_of_counter(const Batch& batch, std::span<const double> values) {
-  const Gains gains = counter_->advance(batch.times, values, batch.count);
-  std::vector<Piece> pieces;
-  for (std::size_t i = 0; i < gains.amounts.size(); ++i) {
-    const Seconds distance = gains.times[i + 1] - gains.times[i];
-    pieces.push_back({gains.times[i], distance, to_watts(gains.amounts[i], unit_, distance)});
+void Meter::add_counter(const Timing& timing, std::span<const double> values) {
+  const Gains gains = counter_->advance(timing.times(), values, timing.count());
+  std::vector<float> watts(gains.amounts.size());
+  for (std::size_t i = 0; i < watts.size(); ++i) {
+    watts[i] = static_cast<float>(to_watts(gains.amounts[i], unit_, gains.times[i + 1] - gains.times[i]));
   }
-  drop_spikes(pieces);
+  drop_spikes(gains.times, watts);
 
   // The counter knows how much was used during a gap, but not when.
-  const Beat beat = beat_of(gains.times);
-  const std::vector<Seconds> durations =
-      reading_durations(gains.times, beat.interval, longest_distance(beat, max_gap_));
+  Timing own(gains.times, watts.size(), 0);
+  const std::vector<Run>& runs = own.runs(max_gap_);
   std::size_t i = 0;
-  std::erase_if(pieces, [&](const Piece& piece) {
-    while (gains.times[i] < piece.start) ++i;
-    const bool is_gap = durations[i] < piece.duration;
-    if (is_gap) joules_in_gaps_ += joules_of(piece);
-    return is_gap;
-  });
-  return pieces;
+  for (const Run& run : runs) {
+    const bool is_gap = run.end() < gains.times[i + run.count];
+    for (const std::size_t end = i + run.count; i < end; ++i) {
+      if (is_reading(watts[i])) (is_gap ? joules_in_gaps_ : joules_) += to_watts(gains.amounts[i], unit_, 1);
+      if (is_gap) watts[i] = kMissing;
+    }
+  }
+  keep(own, runs, watts);
 }
 
-void Meter::drop_spikes(std::vector<Piece>& pieces) {
-  const double limit = max_watts_ ? *max_watts_ : spike_limit(pieces);
-  std::erase_if(pieces, [&](const Piece& piece) {
-    if (std::abs(piece.watts) <= limit) return false;
-    if (spikes_++ < kSpikesShown) first_spikes_.push_back({piece.start, piece.watts});
-    return true;
-  });
+void Meter::drop_spikes(std::span<const Seconds> times, std::span<float> watts) {
+  const double limit = max_watts_ ? *max_watts_ : spike_limit(watts);
+  if (!any_beyond(watts, limit)) return;
+  for (std::size_t i = 0; i < watts.size(); ++i) {
+    if (!(std::abs(watts[i]) > limit)) continue;
+    if (spikes_++ < kSpikesShown) first_spikes_.push_back({times[i], watts[i]});
+    watts[i] = kMissing;
+  }
+}
+
+void Meter::keep(const Timing& timing, std::span<const Run> runs, std::span<const float> watts) {
+  const auto first = std::ranges::find_if(watts, is_reading);
+  if (first == watts.end() || totals_only_) return;
+  const auto last = std::find_if(watts.rbegin(), watts.rend(), is_reading).base() - 1;
+  if (!span_) span_ = Span{.first = timing.times()[first - watts.begin()] + (timing.duration() - 1) / 2};
+  span_->last = timing.times()[last - watts.begin()] + timing.duration() / 2;
+  trace_.append(runs, watts);
 }
 
 std::string Meter::unit_text() const {

@@ -21,7 +21,8 @@ class Meter {
   /// True if the values are energy and look like a counter's. A column that hardly moves cannot show that itself, and
   /// goes by its neighbours.
   bool sees_counter(std::span<const double> values) const;
-  void add(const Batch& batch, std::span<const double> values, Beat beat, bool beside_counter);
+  /// `values` has one for each of the times.
+  void add(Timing& timing, std::span<const double> values, bool beside_counter);
 
   /// Why the readings cannot be used as they are, if so.
   const std::optional<std::string>& fault() const { return fault_; }
@@ -29,7 +30,8 @@ class Meter {
   void report(ColumnReport& column) const;
   void add_notes(std::vector<std::string>& notes) const;
 
-  const PowerTrace& trace() const { return trace_; }
+  /// Can be called once.
+  StepMeans take_means(const Grid& grid) { return std::move(trace_).means(grid); }
   /// The usual one, in the batch where it is longest; 0 if there was a single row.
   Seconds interval() const { return interval_; }
   /// How long a reading may be held to fill steps that are shorter than the interval.
@@ -44,9 +46,10 @@ class Meter {
 
  private:
   void judge_shape(std::span<const double> values, bool beside_counter);
-  std::vector<Piece> pieces_of_readings(const Batch& batch, std::span<const double> values, Beat beat) const;
-  std::vector<Piece> pieces_of_counter(const Batch& batch, std::span<const double> values);
-  void drop_spikes(std::vector<Piece>& pieces);
+  void add_readings(Timing& timing, std::span<const double> values);
+  void add_counter(const Timing& timing, std::span<const double> values);
+  void drop_spikes(std::span<const Seconds> times, std::span<float> watts);
+  void keep(const Timing& timing, std::span<const Run> runs, std::span<const float> watts);
   std::string unit_text() const;
 
   std::string file_;
@@ -56,7 +59,6 @@ class Meter {
   std::optional<bool> cumulative_;  ///< As the source or the format says.
   std::optional<Seconds> max_gap_;
   std::optional<double> max_watts_;
-  Seconds lone_duration_;  ///< Of the reading in a file with a single row.
   Seconds longest_hold_;
   bool totals_only_;
 

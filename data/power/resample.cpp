@@ -24,11 +24,14 @@ bool has_fixed_beat(std::span<const Seconds> times, Seconds interval) {
 
 Seconds usual_interval(std::span<const Seconds> times) {
   if (times.size() < 2) return 0;
+  // Nearly always, most distances are the same.
+  const Seconds middle = times[times.size() / 2] - times[times.size() / 2 - 1];
+  std::size_t same = 0;
+  for (std::size_t i = 1; i < times.size(); ++i) same += times[i] - times[i - 1] == middle ? 1 : 0;
+  if (2 * same >= times.size()) return middle;
+
   std::vector<Seconds> distances(times.size() - 1);
   std::ranges::transform(times.subspan(1), times, distances.begin(), std::minus());
-  // Nearly always, most distances are the same.
-  const Seconds middle = distances[distances.size() / 2];
-  if (2 * std::ranges::count(distances, middle) > std::ssize(distances)) return middle;
   const auto median = distances.begin() + (std::ssize(distances) - 1) / 2;
   std::ranges::nth_element(distances, median);
   return *median;
@@ -45,20 +48,30 @@ Seconds longest_distance(Beat beat, std::optional<Seconds> max_gap, bool is_ener
   return is_energy_per_interval || beat.fixed ? one_beat : beat.interval * kLongestSilence;
 }
 
-std::vector<Seconds> reading_durations(std::span<const Seconds> times, Seconds interval, Seconds longest) {
+std::vector<Run> runs_of(std::span<const Seconds> times, std::size_t count, Seconds interval, Seconds longest) {
   const auto distance_after = [&](std::size_t i) { return times[i + 1] - times[i]; };
-  std::vector<Seconds> durations(times.size());
+  std::vector<Run> runs;
   Seconds current = interval;  // The meter's interval, as last seen.
-  for (std::size_t first = 0, end = 0; first + 1 < times.size(); first = end) {
+  for (std::size_t first = 0, end = 0; first < count && first + 1 < times.size(); first = end) {
     const Seconds distance = distance_after(first);
     while (end + 1 < times.size() && distance_after(end) == distance) ++end;
     const bool steady = end - first >= kSteadyRun && distance <= kDay;
     if (steady || distance == interval) current = distance;
-    std::fill(&durations[first], &durations[end],
-              steady || distance <= longest ? distance : std::min(distance, current));
+    if (steady || distance <= std::max(longest, current)) {
+      runs.push_back({times[first], distance, static_cast<std::int64_t>(std::min(end, count) - first)});
+    } else {
+      for (std::size_t i = first; i < std::min(end, count); ++i) runs.push_back({times[i], current, 1});
+    }
   }
-  if (!durations.empty()) durations.back() = current;
-  return durations;
+  if (count > 0 && count == times.size()) runs.push_back({times.back(), current, 1});
+  return runs;
+}
+
+const std::vector<Run>& Timing::runs(std::optional<Seconds> max_gap, bool is_energy_per_interval) {
+  const Seconds longest = longest_distance(beat_, max_gap, is_energy_per_interval);
+  std::vector<Run>& runs = runs_[longest];
+  if (runs.empty()) runs = runs_of(times_, count_, duration(), longest);
+  return runs;
 }
 
 }  // namespace wattsplit

@@ -2,6 +2,7 @@
 
 // How long each of a meter's readings lasts.
 
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -25,7 +26,40 @@ Beat beat_of(std::span<const Seconds> times);
 /// missing from a fixed beat, whatever `max_gap` says, as that would thin it out.
 Seconds longest_distance(Beat beat, std::optional<Seconds> max_gap, bool is_energy_per_interval = false);
 
-/// How long each reading lasts: until the next one or, if a gap comes first, for the meter's interval.
-std::vector<Seconds> reading_durations(std::span<const Seconds> times, Seconds interval, Seconds longest);
+/// Readings of one duration, end to end.
+struct Run {
+  Seconds start = 0;
+  Seconds duration = 0;
+  std::int64_t count = 0;
+
+  Seconds end() const { return start + count * duration; }
+};
+
+/// The first `count` readings, in turn. Each lasts until the next one or, if a gap comes first, for the meter's
+/// interval.
+std::vector<Run> runs_of(std::span<const Seconds> times, std::size_t count, Seconds interval, Seconds longest);
+
+/// The beat and the runs of some times, worked out once for all the columns that share them.
+class Timing {
+ public:
+  /// A single reading shows no interval, and lasts for `lone_duration`.
+  Timing(std::span<const Seconds> times, std::size_t count, Seconds lone_duration)
+      : times_(times), count_(count), lone_duration_(lone_duration), beat_(beat_of(times)) {}
+
+  std::span<const Seconds> times() const { return times_; }
+  std::size_t count() const { return count_; }
+  /// 0 if there is a single reading.
+  Seconds interval() const { return beat_.interval; }
+  Seconds duration() const { return beat_.interval > 0 ? beat_.interval : lone_duration_; }
+
+  const std::vector<Run>& runs(std::optional<Seconds> max_gap, bool is_energy_per_interval = false);
+
+ private:
+  std::span<const Seconds> times_;
+  std::size_t count_;
+  Seconds lone_duration_;
+  Beat beat_;
+  std::map<Seconds, std::vector<Run>> runs_;  ///< By the longest distance.
+};
 
 }  // namespace wattsplit

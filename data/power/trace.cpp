@@ -1,11 +1,64 @@
 #include "data/power/trace.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "support/error.h"
 
 namespace wattsplit {
+namespace {
+
+/// Takes runs in order of time.
+class Averager {
+ public:
+  explicit Averager(const Grid& grid)
+      : means{Column(grid.rows()), std::vector<std::int32_t>(grid.rows())},
+        step_(grid.step),
+        start_(grid.time(0)),
+        end_(grid.time(grid.rows())),
+        row_end_(grid.time(1)) {}
+
+  void add(const Run& run, std::span<const float> watts) {
+    if (run.duration == step_ && run.start >= start_ && run.end() <= end_ && (run.start - start_) % step_ == 0) {
+      return copy_steps((run.start - start_) / step_, watts);
+    }
+    for (std::int64_t i = 0; i < run.count; ++i) {
+      if (!std::isnan(watts[i])) spread(run.start + i * run.duration, run.start + (i + 1) * run.duration, watts[i]);
+    }
+  }
+
+  StepMeans means;
+
+ private:
+  /// The usual case: each reading is one step of the grid.
+  void copy_steps(std::ptrdiff_t first_row, std::span<const float> watts) {
+    const auto step = static_cast<std::int32_t>(step_);
+    std::ranges::transform(watts, means.watts.begin() + first_row, [](float w) { return std::isnan(w) ? 0 : w; });
+    std::ranges::transform(watts, means.seconds.begin() + first_row, [=](float w) { return std::isnan(w) ? 0 : step; });
+  }
+
+  void spread(Seconds from, Seconds to, double watts) {
+    to = std::min(to, end_);
+    for (Seconds time = std::max(from, start_); time < to; time = row_end_) {
+      for (; time >= row_end_; row_end_ += step_, ++row_) joules_ = 0;
+      const Seconds seconds = std::min(to, row_end_) - time;
+      joules_ += watts * static_cast<double>(seconds);
+      means.seconds[row_] += static_cast<std::int32_t>(seconds);
+      means.watts[row_] = static_cast<float>(joules_ / means.seconds[row_]);
+    }
+  }
+
+  Seconds step_;
+  Seconds start_;
+  Seconds end_;
+  std::size_t row_ = 0;  ///< The last that `spread` added to.
+  Seconds row_end_;
+  double joules_ = 0;  ///< Of that row so far.
+};
+
+}  // namespace
 
 void StepMeans::add(const StepMeans& other, float sign) {
   for (std::size_t row = 0; row < watts.size(); ++row) {
@@ -24,74 +77,76 @@ void StepMeans::join(const StepMeans& other) {
 }
 
 Column StepMeans::column(Seconds step) && {
-  for (std::size_t row = 0; row < watts.size(); ++row) watts[row] = 2 * seconds[row] >= step ? watts[row] : kMissing;
+  const auto half = static_cast<std::int32_t>((step + 1) / 2);
+  std::ranges::transform(watts, seconds, watts.begin(),
+                         [=](float mean, std::int32_t covered) { return covered >= half ? mean : kMissing; });
   return std::move(watts);
 }
 
 // A grid starts at a midnight of standard time, and the zones' offsets are multiples of a quarter of an hour.
 PowerTrace::PowerTrace(std::optional<Seconds> step) : bin_(std::gcd(step.value_or(1), 15 * kMinute)) {}
 
-void PowerTrace::append(std::span<const Piece> pieces) {
+void PowerTrace::Block::add(Run run, std::span<const float> values) {
+  if (!runs.empty() && runs.back().duration == run.duration && runs.back().end() == run.start) {
+    runs.back().count += run.count;
+  } else {
+    runs.push_back(run);
+  }
+  watts.insert(watts.end(), values.begin(), values.end());
+}
+
+void PowerTrace::append(std::span<const Run> runs, std::span<const float> watts) {
+  Block& block = blocks_.emplace_back();
   // The stretch that is being merged. It lies within the bin that ends at `edge`.
   Seconds start = 0;
   Seconds end = 0;
   Seconds edge = 0;
   double joules = 0;
   const auto close = [&](Seconds next) {
-    if (end > start) store(start, end - start, joules / static_cast<double>(end - start));
+    if (end > start)
+      block.add({start, end - start, 1}, {{static_cast<float>(joules / static_cast<double>(end - start))}});
     start = end = next;
     joules = 0;
   };
-  for (const Piece& piece : pieces) {
-    if (piece.duration >= bin_) {
-      close(piece.start);
-      store(piece.start, piece.duration, piece.watts);
-      continue;
-    }
-    if (piece.start != end) close(piece.start);
-    for (const Seconds stop = piece.start + piece.duration; end < stop;) {
+  const auto merge = [&](Seconds from, Seconds to, double power) {
+    if (from != end) close(from);
+    while (end < to) {
       if (end == start) edge = (floor_div(start, bin_) + 1) * bin_;
-      joules += piece.watts * static_cast<double>(std::min(stop, edge) - end);
-      end = std::min(stop, edge);
+      joules += power * static_cast<double>(std::min(to, edge) - end);
+      end = std::min(to, edge);
       if (end == edge) close(edge);
     }
+  };
+  for (const Run& run : runs) {
+    if (run.duration >= bin_) {
+      close(run.start);
+      block.add(run, watts.first(run.count));
+    } else {
+      for (std::int64_t i = 0; i < run.count; ++i) {
+        if (!std::isnan(watts[i])) merge(run.start + i * run.duration, run.start + (i + 1) * run.duration, watts[i]);
+      }
+    }
+    watts = watts.subspan(run.count);
   }
   close(end);
-  if (watts_.size() > kMaxGridRows) {
+  block.runs.shrink_to_fit();
+  block.watts.shrink_to_fit();
+  size_ += block.watts.size();
+  if (size_ > kMaxGridRows) {
     throw InputError("past the limit of {} readings at full resolution; set a longer \"step\"", kMaxGridRows);
   }
 }
 
-void PowerTrace::store(Seconds start, Seconds duration, double watts) {
-  Run* run = runs_.empty() ? nullptr : &runs_.back();
-  if (run == nullptr || run->duration != duration || run->start + run->count * duration != start) {
-    run = &runs_.emplace_back(Run{start, duration});
-  }
-  ++run->count;
-  watts_.push_back(static_cast<float>(watts));
-}
-
-StepMeans PowerTrace::means(const Grid& grid) const {
-  StepMeans means{Column(grid.rows()), std::vector<std::int32_t>(grid.rows())};
-  const Seconds grid_start = grid.time(0);
-  const Seconds grid_end = grid.time(grid.rows());
-  std::size_t row = 0;
-  Seconds row_end = grid.time(1);
-  double joules = 0;  // Of that row so far.
-  auto watts = watts_.begin();
-  for (const Run& run : runs_) {
-    for (Seconds start = run.start; start < run.start + run.count * run.duration; start += run.duration, ++watts) {
-      const Seconds stop = std::min(start + run.duration, grid_end);
-      for (Seconds time = std::max(start, grid_start); time < stop; time = row_end) {
-        for (; time >= row_end; row_end += grid.step, ++row) joules = 0;
-        const Seconds seconds = std::min(stop, row_end) - time;
-        joules += *watts * static_cast<double>(seconds);
-        means.seconds[row] += static_cast<std::int32_t>(seconds);
-        means.watts[row] = seconds == grid.step ? *watts : static_cast<float>(joules / means.seconds[row]);
-      }
+StepMeans PowerTrace::means(const Grid& grid) && {
+  Averager averager(grid);
+  for (const Block& block : std::exchange(blocks_, {})) {
+    std::span<const float> watts = block.watts;
+    for (const Run& run : block.runs) {
+      averager.add(run, watts.first(run.count));
+      watts = watts.subspan(run.count);
     }
   }
-  return means;
+  return std::move(averager.means);
 }
 
 }  // namespace wattsplit

@@ -1,6 +1,6 @@
 #pragma once
 
-// From pieces of constant power to means on a grid, weighted by time so that energy is conserved.
+// From readings of power to means on a grid, weighted by time so that energy is conserved.
 
 #include <cstdint>
 #include <deque>
@@ -9,14 +9,9 @@
 #include <vector>
 
 #include "data/frame.h"
+#include "data/power/resample.h"
 
 namespace wattsplit {
-
-struct Piece {
-  Seconds start = 0;
-  Seconds duration = 0;
-  double watts = 0;
-};
 
 /// For each step of a grid, the mean power over the seconds that readings cover; 0 if they cover none.
 struct StepMeans {
@@ -31,29 +26,28 @@ struct StepMeans {
   Column column(Seconds step) &&;
 };
 
-/// A meter's power over time, kept small. The grid is not known until all files are read, but its step may be: pieces
+/// A meter's power over time, kept small. The grid is not known until all files are read, but its step may be: readings
 /// that are bound to share a step are then merged as they come, so memory grows with the steps and not with the rows.
 class PowerTrace {
  public:
   explicit PowerTrace(std::optional<Seconds> step);
 
-  /// Pieces come in order of time and do not overlap.
-  void append(std::span<const Piece> pieces);
-  StepMeans means(const Grid& grid) const;
+  /// `watts` has a value, or NaN, for each reading of each run. Runs come in order of time and do not overlap.
+  void append(std::span<const Run> runs, std::span<const float> watts);
+  /// Uses the trace up, which frees its memory for the frame.
+  StepMeans means(const Grid& grid) &&;
 
  private:
-  /// Pieces of one duration, end to end.
-  struct Run {
-    Seconds start = 0;
-    Seconds duration = 0;
-    std::int64_t count = 0;
+  struct Block {
+    std::vector<Run> runs;
+    std::vector<float> watts;
+
+    void add(Run run, std::span<const float> values);
   };
 
-  void store(Seconds start, Seconds duration, double watts);
-
   Seconds bin_;  ///< Every step's edges are multiples of this.
-  std::deque<Run> runs_;
-  std::deque<float> watts_;  ///< For each piece of each run.
+  std::deque<Block> blocks_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace wattsplit

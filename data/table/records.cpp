@@ -1,6 +1,8 @@
 #include "data/table/records.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <cstring>
 
 #include "data/text.h"
@@ -18,9 +20,17 @@ std::size_t closing_quote(std::string_view text, std::size_t open) {
   return std::min(at, text.size());
 }
 
+/// The top bit of each byte of `word` that equals `c`. Adding 0x7F to a byte's low bits carries unless they are all 0.
+constexpr std::uint64_t bytes_equal_to(std::uint64_t word, char c) {
+  constexpr std::uint64_t kLowBits = 0x7F7F7F7F7F7F7F7F;
+  const std::uint64_t difference = word ^ (0x0101010101010101 * static_cast<std::uint64_t>(c));
+  return ~(((difference & kLowBits) + kLowBits) | difference | kLowBits);
+}
+
+/// True of spaces, quotes and bytes past ASCII.
+constexpr bool is_low(char c) { return static_cast<signed char>(c) <= '"'; }
+
 std::string_view unquoted(std::string_view cell) {
-  // Nearly every cell of a large file takes this short cut.
-  if (cell.empty() || (is_digit(cell.front()) && is_digit(cell.back()))) return cell;
   cell = trimmed(cell);
   if (cell.starts_with("=\"")) cell.remove_prefix(1);  // ="0123" keeps a spreadsheet from taking it for a number.
   const bool quoted = cell.size() >= 2 && cell.front() == '"' && cell.back() == '"';
@@ -54,9 +64,35 @@ bool RecordReader::next() {
   while (!unread_.empty() || !at_end_) {
     line_ = next_line_;
     if (line_ > kMaxLines) throw InputError("{}: past the limit of {} lines; split the file", place(), kMaxLines);
-    if (!split_row()) {
+    if (!split_plain_row() && !split_row()) {
       refill();
     } else if (!std::ranges::all_of(cells_, &std::string_view::empty)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool RecordReader::split_plain_row() {
+  static_assert(std::endian::native == std::endian::little);
+  const char* const limit = unread_.data() + unread_.size();
+  const char separator = separator_;
+  const char* start = unread_.data();
+  cells_.clear();
+  // One byte more than the word is kept in reach, for the "\n" of "\r\n".
+  for (const char* at = start; limit - at > 8; at += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, at, sizeof word);
+    std::uint64_t marks = bytes_equal_to(word, separator) | bytes_equal_to(word, '\n') | bytes_equal_to(word, '\r');
+    for (; marks != 0; marks &= marks - 1) {
+      const char* const end = at + std::countr_zero(marks) / 8;
+      // A cell that may need trimming or unquoting takes the long way.
+      if (start == end ? separator == ' ' : (is_low(start[0]) || start[0] == '=' || is_low(end[-1]))) return false;
+      cells_.emplace_back(start, end);
+      start = end + 1;
+      if (*end == separator) continue;
+      unread_ = {start + (end[0] == '\r' && end[1] == '\n' ? 1 : 0), limit};
+      ++next_line_;
       return true;
     }
   }

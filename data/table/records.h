@@ -35,6 +35,8 @@ class RecordReader {
   std::string place() const;
 
  private:
+  /// The short cut for a row without quotes, eight bytes at a time. False if it does not apply.
+  bool split_plain_row();
   /// Splits the row at the front of `unread_`. False if it may go on past the buffer's end.
   bool split_row();
   void refill();

@@ -45,8 +45,7 @@ void RowReader::join_time_text() {
   time_text_ = joined_time_;
 }
 
-const Stamp* RowReader::stamp() {
-  if (const Stamp* recalled = short_cut_.recall(time_text_)) return recalled;
+const Stamp* RowReader::parse_and_remember_stamp() {
   stamp_ = parse_any_stamp();
   if (!stamp_) return nullptr;
   short_cut_.remember(time_text_, *stamp_);

@@ -28,7 +28,10 @@ class RowReader {
   /// The time cell, or the several cells that hold the time, joined.
   std::string_view time_text() const { return time_text_; }
   /// Null if the row's time cannot be read. The stamp lasts until the next call.
-  const Stamp* stamp();
+  const Stamp* stamp() {
+    const Stamp* recalled = short_cut_.recall(time_text_);
+    return recalled ? recalled : parse_and_remember_stamp();
+  }
   std::string_view cell(std::size_t column) const { return records_.cell(column); }
   /// NaN if the cell says that there is no reading.
   double number(std::size_t column) {
@@ -36,6 +39,7 @@ class RowReader {
     const char mark = static_cast<char>(decimal_.value_or(DecimalMark{}));
     return parse_short_number(cell(column), mark, value) ? value : parse_any_number(column);
   }
+  std::size_t width() const { return records_.cells().size(); }
   /// Throws InputError if the row has more cells than the header, since they may then be in the wrong columns.
   void check_width() const;
 
@@ -43,6 +47,7 @@ class RowReader {
 
  private:
   void join_time_text();
+  const Stamp* parse_and_remember_stamp();
   std::optional<Stamp> parse_any_stamp();
   double parse_any_number(std::size_t column);
   DateOrder search_date_order() const;

@@ -142,14 +142,6 @@ std::optional<Stamp> parse_unix_time(std::string_view text) {
   return Stamp{.clock = time, .utc_offset = 0, .has_time_of_day = true};
 }
 
-/// Seconds past the hour, from "MM" or "MM:SS". Negative if the text is neither.
-Seconds past_the_hour(std::string_view text) {
-  const auto is_pair = [&](std::size_t at) { return text[at] >= '0' && text[at] <= '5' && is_digit(text[at + 1]); };
-  const auto pair = [&](std::size_t at) { return 10 * (text[at] - '0') + (text[at + 1] - '0'); };
-  if (text.size() == 2) return is_pair(0) ? kMinute * pair(0) : -1;
-  return text.size() == 5 && is_pair(0) && text[2] == ':' && is_pair(3) ? kMinute * pair(0) + pair(3) : -1;
-}
-
 }  // namespace
 
 void StampShortCut::remember(std::string_view text, const Stamp& stamp) {
@@ -164,17 +156,6 @@ void StampShortCut::remember(std::string_view text, const Stamp& stamp) {
   length_ = length;
   hour_ = stamp.clock - floor_mod(stamp.clock, kHour);
   stamp_ = stamp;
-}
-
-const Stamp* StampShortCut::recall(std::string_view text) {
-  const std::string_view known = text_;
-  if (length_ == 0 || text.size() != known.size() || !text.starts_with(known.substr(0, minutes_at_)) ||
-      !text.ends_with(known.substr(minutes_at_ + length_))) {
-    return nullptr;
-  }
-  const Seconds seconds = past_the_hour(text.substr(minutes_at_, length_));
-  stamp_.clock = hour_ + seconds;
-  return seconds < 0 ? nullptr : &stamp_;
 }
 
 std::optional<Stamp> parse_stamp(std::string_view text, DateOrder order) {

@@ -2,11 +2,13 @@
 
 // The spellings of dates and times that a table may use.
 
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "data/source.h"
+#include "data/text.h"
 #include "data/time.h"
 
 namespace wattsplit {
@@ -28,9 +30,26 @@ class StampShortCut {
  public:
   void remember(std::string_view text, const Stamp& stamp);
   /// Null unless the text is the remembered one with other minutes and seconds. The stamp lasts until the next call.
-  const Stamp* recall(std::string_view text);
+  const Stamp* recall(std::string_view text) {
+    const std::size_t rest = minutes_at_ + length_;
+    if (length_ == 0 || text.size() != text_.size() || std::memcmp(text.data(), text_.data(), minutes_at_) != 0 ||
+        (rest < text.size() && std::memcmp(&text[rest], &text_[rest], text.size() - rest) != 0)) {
+      return nullptr;
+    }
+    const Seconds seconds = past_the_hour({&text[minutes_at_], length_});
+    stamp_.clock = hour_ + seconds;
+    return seconds < 0 ? nullptr : &stamp_;
+  }
 
  private:
+  /// From "MM" or "MM:SS". Negative if the text is neither.
+  static Seconds past_the_hour(std::string_view text) {
+    const auto is_pair = [&](std::size_t at) { return text[at] >= '0' && text[at] <= '5' && is_digit(text[at + 1]); };
+    const auto pair = [&](std::size_t at) { return 10 * (text[at] - '0') + (text[at + 1] - '0'); };
+    if (text.size() == 2) return is_pair(0) ? kMinute * pair(0) : -1;
+    return text.size() == 5 && is_pair(0) && text[2] == ':' && is_pair(3) ? kMinute * pair(0) + pair(3) : -1;
+  }
+
   std::string text_;
   std::size_t minutes_at_ = 0;
   std::size_t length_ = 0;  ///< Of "MM" or "MM:SS"; 0 if nothing is remembered.

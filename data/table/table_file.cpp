@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 
 #include "data/frame.h"
 #include "data/table/clock_changes.h"
@@ -107,6 +106,7 @@ class Pass {
       const std::optional<std::size_t> channel = file.find(wanted[i].header);
       const Cell* cell = cells_.emplace_back(channel ? &file.cells[*channel] : nullptr);
       if (file.series_column) appenders_.emplace_back(batches, i, 1);
+      all_plain_ &= cell && cell->is_plain() && !wanted[i].missing && !wanted[i].may_hold_text;
       if (cell == nullptr) {
         note(fmt::format("it has no column {}, which the other files have", in_quotes(wanted[i].header)));
         continue;
@@ -143,10 +143,15 @@ class Pass {
 
   void add_row(RowReader& rows, const Stamp& stamp) {
     if (footer_rows_ > 0) throw InputError("{}", footer_fault_);
-    rows.check_width();
+    if (rows.width() > file_.layout.headers.size()) rows.check_width();
     ++log_.rows;
     if (!file_.series_column) {
-      for (std::size_t i = 0; i < cells_.size(); ++i) values_[i] = cells_[i] ? reading(rows, i) : kMissing;
+      if (all_plain_) {
+        std::ranges::transform(number_columns_, values_.begin(),
+                               [&](std::size_t column) { return rows.number(column); });
+      } else {
+        for (std::size_t i = 0; i < cells_.size(); ++i) values_[i] = cells_[i] ? reading(rows, i) : kMissing;
+      }
       append(appenders_[0], rows, stamp, values_);
     } else if (const auto fed = fed_by_.find(rows.cell(*file_.series_column)); fed != fed_by_.end()) {
       for (const std::size_t i : fed->second) {
@@ -167,7 +172,11 @@ class Pass {
     const Seconds stated = stamp.clock - stamp.utc_offset.value_or(0);
     const ClockInstants instants = stamp.utc_offset ? ClockInstants{stated, stated} : clock_.instants_of(stamp.clock);
     // Some zones skip midnight itself, and a date alone then means the first instant of that day.
-    if (!instants.skipped || !stamp.has_time_of_day) return appender.append(instants, values);
+    if (instants.skipped && stamp.has_time_of_day) return check_skipped_row(rows, values);
+    appender.append(instants, values);
+  }
+
+  void check_skipped_row(const RowReader& rows, std::span<const double> values) const {
     // An empty row only pads out the hour that the clocks skip.
     if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) return;
     throw InputError(
@@ -197,7 +206,8 @@ class Pass {
   std::vector<const Cell*> cells_;  ///< For each wanted channel; null if this file lacks it.
   std::vector<double> values_;      ///< Each one's reading in the current row.
   std::vector<std::size_t> number_columns_;
-  std::deque<Appender> appenders_;  ///< One for all the channels or, in the long form, one for each.
+  bool all_plain_ = true;            ///< Every reading is just the number in its cell.
+  std::vector<Appender> appenders_;  ///< One for all the channels or, in the long form, one for each.
   std::map<std::string, std::vector<std::size_t>, std::less<>> fed_by_;  ///< The wanted channels, by series.
   std::size_t footer_rows_ = 0;
   std::string footer_fault_;
