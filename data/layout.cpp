@@ -116,6 +116,7 @@ struct ColumnKind {
   bool numbers = false;
   bool varies = false;
   bool repeats = false;  ///< Some cell equals the one above.
+  bool ends = false;     ///< The header says that these are the ends of the intervals.
 };
 
 ColumnKind kind_of(std::span<const Row> rows, std::size_t column) {
@@ -132,13 +133,17 @@ ColumnKind kind_of(std::span<const Row> rows, std::size_t column) {
           std::ranges::adjacent_find(cells) != cells.end()};
 }
 
-/// The first column from `start` on, and then from the left, that is of the wanted kind.
+/// The first column from `start` on, and then from the left, that is of the wanted kind; if possible, one that is of an
+/// interval's end just if `ends`.
 std::optional<std::size_t> next_of_kind(const std::vector<ColumnKind>& kinds, std::size_t start,
-                                        bool ColumnKind::* wanted) {
+                                        bool ColumnKind::* wanted, bool ends = false) {
+  std::optional<std::size_t> found;
   for (std::size_t i = 0; i < kinds.size(); ++i) {
-    if (const std::size_t column = (start + i) % kinds.size(); kinds[column].*wanted) return column;
+    const std::size_t column = (start + i) % kinds.size();
+    if (kinds[column].*wanted && kinds[column].ends == ends) return column;
+    if (kinds[column].*wanted && !found) found = column;
   }
-  return std::nullopt;
+  return found;
 }
 
 /// The first of the likeliest columns. A meter's serial number can pass for a Unix time, but it does not vary.
@@ -146,7 +151,8 @@ std::size_t likeliest_time_column(const std::vector<ColumnKind>& kinds) {
   const bool has_clock = next_of_kind(kinds, 0, &ColumnKind::times_of_day).has_value();
   const auto likelihood = [&](const ColumnKind& kind) {
     const bool tells_time = !kind.dates_alone || has_clock || (kind.varies && !kind.repeats);
-    return std::tuple(kind.stamps, kind.varies || (kind.dates_alone && has_clock), tells_time, !kind.numbers);
+    return std::tuple(kind.stamps, kind.varies || (kind.dates_alone && has_clock), tells_time, !kind.numbers,
+                      !kind.ends);
   };
   return std::ranges::max_element(kinds, {}, likelihood) - kinds.begin();
 }
@@ -160,7 +166,12 @@ Content content_of(const Layout& layout, std::size_t column) {
   if (cells.empty()) return Content::nothing;
   // A counter of nine digits can pass for a Unix time, but its header has a unit.
   if ((mostly(is_stamp) || mostly(is_time_of_day)) && !unit_in_header(layout.headers[column])) return Content::times;
-  return mostly(is_number) ? Content::numbers : Content::text;
+  // Cells such as "1.5 kW" are meant as numbers, so they are to be refused and not passed over.
+  const auto is_quantity = [](std::string_view cell) {
+    const std::size_t end = std::ranges::find_if(cell, is_letter) - cell.begin();
+    return is_number(cell) || (is_number(trimmed(cell.substr(0, end))) && unit_in_header(cell.substr(end)));
+  };
+  return mostly(is_quantity) ? Content::numbers : Content::text;
 }
 
 /// All but where the time is. `header` and `first` are the places of the header and of the first readings.
@@ -168,6 +179,7 @@ Layout layout_around(const Sample& sample, std::size_t header, std::size_t first
   Layout layout{sample.separator, sample.rows[header].line, sample.rows[first].line, sample.rows[header].cells};
   if (first > header + 1) layout.units = sample.rows[header + 1].cells;
   layout.units.resize(layout.headers.size());
+  std::ranges::replace(layout.units, "-", "");
   for (const Row& row : std::span(sample.rows).first(header)) layout.title.push_back(row.cells);
   for (const Row& row : std::span(sample.rows).subspan(first)) {
     layout.first_rows.emplace_back(row.cells).resize(layout.headers.size());
@@ -222,14 +234,16 @@ Layout find_layout(const std::filesystem::path& file, std::string_view top, cons
   std::vector<ColumnKind> kinds(layout.headers.size());
   for (std::size_t column = 0; column < kinds.size(); ++column) {
     kinds[column] = kind_of(std::span(sample.rows).subspan(first), column);
+    kinds[column].ends = has_word(layout.headers[column], {"end", "to", "until", "tot", "bis"});
   }
   layout.time_column = time ? find_column(file, layout, *time) : likeliest_time_column(kinds);
+  const bool ends = kinds[layout.time_column].ends;
   if (kinds[layout.time_column].times_of_day) {
     layout.clock_column = layout.time_column;
-    layout.time_column = next_of_kind(kinds, layout.time_column + kinds.size() - 1, &ColumnKind::dates_alone)
+    layout.time_column = next_of_kind(kinds, layout.time_column + kinds.size() - 1, &ColumnKind::dates_alone, ends)
                              .value_or(layout.time_column);
   } else if (kinds[layout.time_column].dates_alone) {
-    layout.clock_column = next_of_kind(kinds, layout.time_column, &ColumnKind::times_of_day);
+    layout.clock_column = next_of_kind(kinds, layout.time_column, &ColumnKind::times_of_day, ends);
   }
   return layout;
 }

@@ -20,7 +20,7 @@ bool names_something_else(std::string_view header) {
                            "frequency", "pf",   "factor", "id",       "issues",    "index",  "unnamed",
                            "serial",    "year", "month",  "latitude", "longitude", "m3",     "ean"}) ||
          (has_word(header, {"current"}) && !has_word(header, {"power", "consumption", "usage"})) ||
-         (words_of(header).size() == 1 && has_word(header, {"day", "weekday", "hour", "minute"}));
+         (words_of(header).size() == 1 && has_word(header, {"day", "weekday", "hour", "minute", "time", "date"}));
 }
 
 }  // namespace

@@ -79,10 +79,13 @@ class Gatherer {
     summary.first = times_ == 0 ? batch.times[0] : std::min(summary.first, batch.times[0]);
     summary.last = times_ == 0 ? batch.times.back() : std::max(summary.last, batch.times.back());
     times_ += batch.count;
-    if (!options_.totals_only || batch.first_column > timed_column_) return;
+    if (!options_.totals_only || batch.first_column > timed_column_ || timing.interval() == 0) return;
     if (std::exchange(timed_column_, batch.first_column) != batch.first_column) {
-      summary = {.step = timing.interval(), .first = summary.first, .last = summary.last};
+      summary = {.first = summary.first, .last = summary.last};
+      intervals_ = {};
     }
+    intervals_.add(timing.interval(), batch.count);
+    summary.step = intervals_.winner();
     const std::optional<Seconds> max_gap = source_.max_gap ? source_.max_gap : channels_[timed_column_]->max_gap;
     std::size_t next = 0;
     for (const Run& run : timing.runs(max_gap)) {
@@ -123,6 +126,7 @@ class Gatherer {
   std::vector<Wanted> wanted_;                                          ///< Likewise.
   std::size_t times_ = 0;                                               ///< Rows so far, not counting repeats.
   std::size_t timed_column_ = std::numeric_limits<std::size_t>::max();  ///< Whose step and gaps the summary shows.
+  IntervalVote intervals_;                                              ///< Of that column.
   SourceReadings result_;
 };
 

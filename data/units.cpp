@@ -16,36 +16,42 @@ constexpr std::array<std::string_view, 6> kNames = {"W", "kW", "MW", "Wh", "kWh"
 constexpr std::array<double, 3> kScales = {1, 1e3, 1e6};
 
 // Longer spellings come before those that they contain.
-constexpr std::array<std::pair<std::string_view, Unit>, 28> kSpellings = {{
+constexpr auto kSpellings = std::to_array<std::pair<std::string_view, Unit>>({
     {"megawatt hour", Unit::mwh},
     {"mega watt hour", Unit::mwh},
+    {"mw h", Unit::mwh},
+    {"mwh", Unit::mwh},
     {"kilowatt hour", Unit::kwh},
     {"kilo watt hour", Unit::kwh},
-    {"watt hour", Unit::wh},
     {"kw h", Unit::kwh},
-    {"mwh", Unit::mwh},
+    {"k wh", Unit::kwh},
+    {"k w h", Unit::kwh},
     {"kwh", Unit::kwh},
     {"kvah", Unit::kwh},
     {"kvarh", Unit::kwh},
+    {"watt hour", Unit::wh},
+    {"w h", Unit::wh},
     {"wh", Unit::wh},
     {"vah", Unit::wh},
     {"varh", Unit::wh},
     {"megawatt", Unit::mw},
+    {"mega watt", Unit::mw},
     {"mw", Unit::mw},
     {"mva", Unit::mw},
     {"mvar", Unit::mw},
     {"kilowatt", Unit::kw},
     {"kilo watt", Unit::kw},
-    {"mega watt", Unit::mw},
+    {"k w", Unit::kw},
+    {"k va", Unit::kw},
     {"kw", Unit::kw},
     {"kva", Unit::kw},
     {"kvar", Unit::kw},
     {"watt", Unit::w},
+    {"volt ampere", Unit::w},
     {"w", Unit::w},
     {"va", Unit::w},
     {"var", Unit::w},
-    {"volt ampere", Unit::w},
-}};
+});
 
 /// Also parts a unit that is glued to the word before it, as in "powerkw".
 std::string words_and_units(std::string_view header) {

@@ -66,7 +66,7 @@ void Meter::judge_shape(std::span<const double> values, bool beside_counter) {
 void Meter::add(Timing& timing, std::span<const double> values, bool beside_counter) {
   judge_shape(values, beside_counter);
   judged_ = true;
-  interval_ = std::max(interval_, timing.interval());
+  intervals_.add(timing.interval(), timing.count());
   counter_ ? add_counter(timing, values) : add_readings(timing, values);
 }
 

@@ -32,8 +32,8 @@ class Meter {
 
   /// Can be called once.
   StepMeans take_means(const Grid& grid) { return std::move(trace_).means(grid); }
-  /// The usual one, in the batch where it is longest; 0 if there was a single row.
-  Seconds interval() const { return interval_; }
+  /// The usual one; 0 if there was a single row.
+  Seconds interval() const { return intervals_.winner(); }
   /// How long a reading may be held to fill steps that are shorter than the interval.
   Seconds longest_hold() const { return longest_hold_; }
 
@@ -64,7 +64,7 @@ class Meter {
 
   std::optional<Counter> counter_;
   PowerTrace trace_;
-  Seconds interval_ = 0;
+  IntervalVote intervals_;
   std::optional<Span> span_;
   double joules_ = 0;
   double joules_in_gaps_ = 0;

@@ -42,6 +42,10 @@ Beat beat_of(std::span<const Seconds> times) {
   return {interval, has_fixed_beat(times, interval)};
 }
 
+Seconds IntervalVote::winner() const {
+  return rows_.empty() ? 0 : std::ranges::max_element(rows_, {}, [](const auto& entry) { return entry.second; })->first;
+}
+
 Seconds longest_distance(Beat beat, std::optional<Seconds> max_gap, bool is_energy_per_interval) {
   const Seconds one_beat = beat.interval * 3 / 2;
   if (max_gap) return is_energy_per_interval && beat.fixed ? std::min(*max_gap, one_beat) : *max_gap;

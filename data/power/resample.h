@@ -22,6 +22,17 @@ struct Beat {
 
 Beat beat_of(std::span<const Seconds> times);
 
+/// The interval that most rows have, where each batch has its own.
+class IntervalVote {
+ public:
+  void add(Seconds interval, std::size_t rows) { rows_[interval] += rows; }
+  /// 0 if there was no vote.
+  Seconds winner() const;
+
+ private:
+  std::map<Seconds, std::size_t> rows_;
+};
+
 /// The longest distance between readings that is not a gap. Energy per interval never reaches across a row that is
 /// missing from a fixed beat, whatever `max_gap` says, as that would thin it out.
 Seconds longest_distance(Beat beat, std::optional<Seconds> max_gap, bool is_energy_per_interval = false);

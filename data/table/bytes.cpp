@@ -38,6 +38,13 @@ Place place_of(const fs::path& path) {
   return place;
 }
 
+/// Throws InputError if so many bytes are too many to have come from so few.
+void check_packing(const fs::path& file, std::size_t unpacked, std::size_t packed) {
+  if (unpacked <= std::clamp(kMaxPackingRatio * packed, kUncheckedBytes, kMaxFileBytes)) return;
+  throw InputError("{}: it unpacks past the limit of {} times its size, or of {} GiB; unpack or split it first",
+                   file.string(), kMaxPackingRatio, kMaxFileBytes >> 30);
+}
+
 Archive open_archive(const fs::path& file) {
   // A pipe would not do, since a file is opened once to find its layout and again to be read.
   if (std::error_code error; !fs::is_regular_file(file, error)) {
@@ -60,11 +67,13 @@ std::optional<fs::path> next_member(archive* reader, const fs::path& file) {
   const int status = archive_read_next_header(reader, &entry);
   if (status == ARCHIVE_EOF) return std::nullopt;
   if (status < ARCHIVE_WARN) fail_to_read(file, reader);
-  if (std::cmp_greater(archive_file_count(reader), kMaxFiles) ||
-      std::cmp_greater(archive_entry_size(entry), kMaxFileBytes)) {
-    throw InputError("{}: past the limit of {} files, or of {} GiB a file", file.string(), kMaxFiles,
-                     kMaxFileBytes >> 30);
+  if (std::cmp_greater(archive_file_count(reader), kMaxFiles)) {
+    throw InputError("{}: past the limit of {} files", file.string(), kMaxFiles);
   }
+  // Passing over a member may mean unpacking it, so the size that it declares is checked first.
+  std::error_code ignored;
+  const std::size_t declared = std::max<la_int64_t>(archive_entry_size(entry), 0);
+  check_packing(file, archive_filter_bytes(reader, 0) + declared, fs::file_size(file, ignored));
   const char* name = archive_entry_pathname(entry);
   if (name == nullptr || archive_entry_filetype(entry) != AE_IFREG) return fs::path();
   return fs::path(name).relative_path().lexically_normal();
@@ -117,7 +126,7 @@ void add_folder(const fs::path& folder, std::vector<fs::path>& found) {
 ByteStream::ByteStream(fs::path file) : file_(std::move(file)), archive_(nullptr, archive_read_free) {
   const Place place = place_of(file_);
   archive_ = open_archive(place.on_disk);
-  while (const std::optional<fs::path> name = next_member(archive_.get(), file_)) {
+  while (const std::optional<fs::path> name = next_member(archive_.get(), place.on_disk)) {
     if (place.member.empty() || *name == place.member) return;
   }
   throw InputError("{}: {}", file_.string(), place.member.empty() ? "the file is empty" : "it is not in the archive");
@@ -127,11 +136,7 @@ std::size_t ByteStream::read(std::span<char> buffer) {
   const la_ssize_t count = archive_read_data(archive_.get(), buffer.data(), buffer.size());
   if (count < 0) fail_to_read(file_, archive_.get());
   bytes_read_ += count;
-  const std::size_t packed = archive_filter_bytes(archive_.get(), -1);
-  if (bytes_read_ > std::clamp(kMaxPackingRatio * packed, kUncheckedBytes, kMaxFileBytes)) {
-    throw InputError("{}: it unpacks past the limit of {} times its size, or of {} GiB; unpack or split it first",
-                     file_.string(), kMaxPackingRatio, kMaxFileBytes >> 30);
-  }
+  check_packing(file_, bytes_read_, archive_filter_bytes(archive_.get(), -1));
   return count;
 }
 

@@ -121,7 +121,7 @@ class Pass {
     const std::size_t rows_before = log_.rows;
     for (RowReader rows(file_.source, file_.layout, number_columns_); rows.next();) {
       if (file_.only && rows.cell(file_.only->column) != file_.only->text) continue;
-      if (const Stamp* stamp = rows.stamp()) {
+      if (const Stamp* stamp = rows.stamp(); stamp && !is_total(rows)) {
         add_row(rows, *stamp);
       } else {
         add_footer_row(rows);
@@ -140,6 +140,13 @@ class Pass {
 
  private:
   void note(std::string_view text) { log_.notes.push_back(fmt::format("{}: {}", file_.source.file.string(), text)); }
+
+  /// A closing row may have summed the Unix times too.
+  bool is_total(const RowReader& rows) const {
+    const std::string_view first = rows.cell(0);
+    return !first.empty() && is_letter(first[0]) && file_.layout.contents[0] != Content::text &&
+           has_word(first, {"total", "sum", "average", "mean"});
+  }
 
   void add_row(RowReader& rows, const Stamp& stamp) {
     if (footer_rows_ > 0) throw InputError("{}", footer_fault_);

@@ -56,6 +56,7 @@ TEST_F(Load, AHeadersUnitIsUsedAndSaid) {
     EXPECT_THAT(frame.notes, Contains(HasSubstr(header)));
   }
   EXPECT_THAT(mains_of(load(meter("time,power\n,kW\n2024-01-01,2\n2024-01-02,3\n"))), has_values({2000, 3000}));
+  EXPECT_EQ(unit_in_header("Import T1 K Wh"), Unit::kwh);
   EXPECT_EQ(unit_in_header("WHE"), std::nullopt);
 
   Source source = meter(series(kHour, {1, 1}, "kW"), "kW");

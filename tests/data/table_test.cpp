@@ -51,6 +51,8 @@ TEST_F(Tables, SavedAndTypedFormsGiveTheCleanResult) {
       "serial,unix,power\n1234567890,1705104000,1234.5\n1234567890,1705107600,7\n",
       "time,power\n,W\n2024-01-13 00:00,1234.5\n2024-01-13 01:00,7\n",
       "time,power\n1705104000,1234.5\n1705107600,NA\ntime,power\n1705104000,1234.5\n1705107600,7\n",
+      "end,start,power\n1705107600,1705104000,1234.5\n1705111200,1705107600,7\n",
+      "n,unix,power\n1,1705104000,1234.5\n2,1705107600,7\nTotal,3410211600,1241.5\n",
       "YEAR,MO,DY,HR,power\n2024,1,13,0,1234.5\n2024,1,13,1,7\n",
       gzipped("time,power\n2024-01-13 00:00,1234.5\n2024-01-13 01:00,7\n"),
       zipped({{"a/meter.csv", "time,power\n1705104000,1234.5\n1705107600,7\n"}, {"__MACOSX/a/._meter.csv", "?"}}),
