@@ -28,7 +28,7 @@ class Gatherer {
   }
 
   SourceReadings read(bool streaming) && {
-    Batches batches(streaming, [this](const Batch& batch) { add(batch); });
+    Batches batches(source_.file.string(), streaming, [this](const Batch& batch) { add(batch); });
     ReadLog log;
     for (const auto& recording : catalogue_.recordings()) recording->read(wanted_, options_.default_zone, batches, log);
     batches.finish();
@@ -65,13 +65,15 @@ class Gatherer {
     }
   }
 
-  static void add_weather(Table& weather, std::span<const Seconds> times, std::span<const double> values, Seconds lag) {
+  void add_weather(Table& weather, std::span<const Seconds> times, std::span<const double> values, Seconds lag) const {
     for (std::size_t row = 0; row < values.size(); ++row) {
       if (std::isnan(values[row])) continue;
       weather.times.push_back(times[row] - lag);
       weather.columns[0].push_back(values[row]);
     }
-    if (weather.times.size() > kMaxGridRows) throw InputError("past the limit of {} weather readings", kMaxGridRows);
+    if (weather.times.size() > kMaxGridRows) {
+      throw InputError("{}: past the limit of {} weather readings", source_.file.string(), kMaxGridRows);
+    }
   }
 
   void add_times(const Batch& batch, Timing& timing) {

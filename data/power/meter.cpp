@@ -133,6 +133,10 @@ void Meter::keep(const Timing& timing, std::span<const Run> runs, std::span<cons
   if (!span_) span_ = Span{.first = timing.times()[first - watts.begin()] + (timing.duration() - 1) / 2};
   span_->last = timing.times()[last - watts.begin()] + timing.duration() / 2;
   trace_.append(runs, watts);
+  if (trace_.size() > kMaxGridRows) {
+    throw InputError("{}: past the limit of {} readings at full resolution; set a longer \"step\"", file_,
+                     kMaxGridRows);
+  }
 }
 
 std::string Meter::unit_text() const {

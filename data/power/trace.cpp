@@ -1,20 +1,44 @@
 #include "data/power/trace.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cmath>
+#include <memory>
 #include <numeric>
 #include <utility>
 
-#include "support/error.h"
-
 namespace wattsplit {
 namespace {
+
+constexpr std::size_t kLargestBlock = 1 << 22;  // Values.
+
+/// An empty vector with that much room, in huge pages where the system has them. Touching memory for the first time in
+/// pages of 4 KiB would take a third of the time of reading a large file.
+template <class Value>
+std::vector<Value> with_room_for(std::size_t size) {
+  std::vector<Value> values;
+  values.reserve(size);
+#ifdef MADV_HUGEPAGE
+  void* start = values.data();
+  std::size_t bytes = size * sizeof(Value);
+  if (std::align(std::size_t{2} << 20, 1, start, bytes)) madvise(start, bytes, MADV_HUGEPAGE);
+#endif
+  return values;
+}
+
+template <class Value>
+std::vector<Value> zeros(std::size_t size) {
+  std::vector<Value> values = with_room_for<Value>(size);
+  values.resize(size);
+  return values;
+}
 
 /// Takes runs in order of time.
 class Averager {
  public:
   explicit Averager(const Grid& grid)
-      : means{Column(grid.rows()), std::vector<std::int32_t>(grid.rows())},
+      : means{zeros<float>(grid.rows()), zeros<std::int32_t>(grid.rows())},
         step_(grid.step),
         start_(grid.time(0)),
         end_(grid.time(grid.rows())),
@@ -78,8 +102,10 @@ void StepMeans::join(const StepMeans& other) {
 
 Column StepMeans::column(Seconds step) && {
   const auto half = static_cast<std::int32_t>((step + 1) / 2);
-  std::ranges::transform(watts, seconds, watts.begin(),
-                         [=](float mean, std::int32_t covered) { return covered >= half ? mean : kMissing; });
+  for (std::size_t row = 0; row < watts.size(); ++row) {
+    const float mean = watts[row];
+    watts[row] = seconds[row] >= half ? mean : kMissing;
+  }
   return std::move(watts);
 }
 
@@ -96,7 +122,11 @@ void PowerTrace::Block::add(Run run, std::span<const float> values) {
 }
 
 void PowerTrace::append(std::span<const Run> runs, std::span<const float> watts) {
-  Block& block = blocks_.emplace_back();
+  // Blocks grow in size, and never move what they hold.
+  if (blocks_.empty() || blocks_.back().watts.size() + watts.size() > blocks_.back().watts.capacity()) {
+    blocks_.push_back({.watts = with_room_for<float>(watts.size() + std::min(32 * size(), kLargestBlock))});
+  }
+  Block& block = blocks_.back();
   // The stretch that is being merged. It lies within the bin that ends at `edge`.
   Seconds start = 0;
   Seconds end = 0;
@@ -129,12 +159,12 @@ void PowerTrace::append(std::span<const Run> runs, std::span<const float> watts)
     watts = watts.subspan(run.count);
   }
   close(end);
-  block.runs.shrink_to_fit();
-  block.watts.shrink_to_fit();
-  size_ += block.watts.size();
-  if (size_ > kMaxGridRows) {
-    throw InputError("past the limit of {} readings at full resolution; set a longer \"step\"", kMaxGridRows);
-  }
+}
+
+std::size_t PowerTrace::size() const {
+  std::size_t size = 0;
+  for (const Block& block : blocks_) size += block.watts.size();
+  return size;
 }
 
 StepMeans PowerTrace::means(const Grid& grid) && {

@@ -34,6 +34,8 @@ class PowerTrace {
 
   /// `watts` has a value, or NaN, for each reading of each run. Runs come in order of time and do not overlap.
   void append(std::span<const Run> runs, std::span<const float> watts);
+  /// How many values it holds.
+  std::size_t size() const;
   /// Uses the trace up, which frees its memory for the frame.
   StepMeans means(const Grid& grid) &&;
 
@@ -47,7 +49,6 @@ class PowerTrace {
 
   Seconds bin_;  ///< Every step's edges are multiples of this.
   std::deque<Block> blocks_;
-  std::size_t size_ = 0;
 };
 
 }  // namespace wattsplit

@@ -15,9 +15,9 @@ std::optional<double> parse_number(std::string_view cell, DecimalMark mark);
 /// no mark. The digits and the power of ten are both exact in a double, so their quotient is rounded correctly.
 inline bool parse_short_number(std::string_view cell, char mark, double& number) {
   if (cell.empty() || cell.size() > 15 || !is_digit(cell[0])) return false;
-  std::int64_t digits = 0;
+  std::int64_t digits = cell[0] - '0';
   std::int64_t scale = 1;
-  std::size_t at = 0;
+  std::size_t at = 1;
   for (; at < cell.size() && is_digit(cell[at]); ++at) digits = 10 * digits + (cell[at] - '0');
   number = static_cast<double>(digits);
   if (at == cell.size()) return true;

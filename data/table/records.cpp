@@ -1,5 +1,9 @@
 #include "data/table/records.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
@@ -20,11 +24,22 @@ std::size_t closing_quote(std::string_view text, std::size_t open) {
   return std::min(at, text.size());
 }
 
-/// The top bit of each byte of `word` that equals `c`. Adding 0x7F to a byte's low bits carries unless they are all 0.
-constexpr std::uint64_t bytes_equal_to(std::uint64_t word, char c) {
-  constexpr std::uint64_t kLowBits = 0x7F7F7F7F7F7F7F7F;
-  const std::uint64_t difference = word ^ (0x0101010101010101 * static_cast<std::uint64_t>(c));
-  return ~(((difference & kLowBits) + kLowBits) | difference | kLowBits);
+constexpr int kWindow = 48;
+
+/// Bit i is set if text[i], of the next kWindow bytes, ends a cell.
+std::uint64_t cell_ends(const char* text, char separator) {
+  std::uint64_t ends = 0;
+#ifdef __SSE2__
+  for (int i = 0; i < kWindow; i += 16) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text + i));
+    const auto equal_to = [&](char c) { return _mm_cmpeq_epi8(bytes, _mm_set1_epi8(c)); };
+    ends |= std::uint64_t(_mm_movemask_epi8(equal_to(separator) | equal_to('\n') | equal_to('\r'))) << i;
+  }
+#else
+  for (int i = 0; i < kWindow; ++i)
+    ends |= std::uint64_t(text[i] == separator || text[i] == '\n' || text[i] == '\r') << i;
+#endif
+  return ends;
 }
 
 /// True of spaces, quotes and bytes past ASCII.
@@ -74,18 +89,14 @@ bool RecordReader::next() {
 }
 
 bool RecordReader::split_plain_row() {
-  static_assert(std::endian::native == std::endian::little);
   const char* const limit = unread_.data() + unread_.size();
   const char separator = separator_;
   const char* start = unread_.data();
   cells_.clear();
-  // One byte more than the word is kept in reach, for the "\n" of "\r\n".
-  for (const char* at = start; limit - at > 8; at += 8) {
-    std::uint64_t word = 0;
-    std::memcpy(&word, at, sizeof word);
-    std::uint64_t marks = bytes_equal_to(word, separator) | bytes_equal_to(word, '\n') | bytes_equal_to(word, '\r');
-    for (; marks != 0; marks &= marks - 1) {
-      const char* const end = at + std::countr_zero(marks) / 8;
+  // One byte more than the window is kept in reach, for the "\n" of "\r\n".
+  for (const char* at = start; limit - at > kWindow; at += kWindow) {
+    for (std::uint64_t ends = cell_ends(at, separator); ends != 0; ends &= ends - 1) {
+      const char* const end = at + std::countr_zero(ends);
       // A cell that may need trimming or unquoting takes the long way.
       if (start == end ? separator == ' ' : (is_low(start[0]) || start[0] == '=' || is_low(end[-1]))) return false;
       cells_.emplace_back(start, end);

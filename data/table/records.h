@@ -35,7 +35,7 @@ class RecordReader {
   std::string place() const;
 
  private:
-  /// The short cut for a row without quotes, eight bytes at a time. False if it does not apply.
+  /// The short cut for a row without quotes, which finds many cells' ends at once. False if it does not apply.
   bool split_plain_row();
   /// Splits the row at the front of `unread_`. False if it may go on past the buffer's end.
   bool split_row();

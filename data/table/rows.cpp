@@ -27,8 +27,9 @@ RowReader::RowReader(const Source& source, const Layout& layout, std::vector<std
 bool RowReader::next() {
   while (records_.next()) {
     if (records_.line() < layout_.first_data_line || records_.cell(0).starts_with('#')) continue;
-    if (std::ranges::equal(records_.cells(), layout_.headers)) continue;
     time_text_ = records_.cell(layout_.time_column);
+    const bool starts_like_a_time = !time_text_.empty() && is_digit(time_text_[0]);
+    if (!starts_like_a_time && std::ranges::equal(records_.cells(), layout_.headers)) continue;
     if (layout_.clock_column || layout_.date_parts > 0) join_time_text();
     return true;
   }

@@ -37,7 +37,10 @@ bool merge_rows(Table& table, std::size_t first, std::size_t end, std::size_t ke
 
 void sort_rows(Table& table, Clashes& clashes) {
   if (std::ranges::adjacent_find(table.times, std::greater_equal()) == table.times.end()) return;
-  if (!std::ranges::is_sorted(table.times)) {
+  if (std::ranges::is_sorted(table.times, std::greater())) {
+    std::ranges::reverse(table.times);
+    std::ranges::for_each(table.columns, std::ranges::reverse);
+  } else if (!std::ranges::is_sorted(table.times)) {
     std::vector<std::uint32_t> order(table.times.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return table.times[row]; });
@@ -63,8 +66,8 @@ bool Batches::is_ready(const Table& table) const {
   std::size_t cells = 0;
   for (const auto& entry : held_) cells += entry.second.table.times.size() * (1 + entry.second.table.columns.size());
   if (cells > kMaxHeldCells) {
-    throw InputError("past the limit of {} cells held at once; put the oldest row first, or read fewer columns",
-                     kMaxHeldCells);
+    throw InputError("{}: past the limit of {} cells held at once; put the oldest row first, or read fewer columns",
+                     name_, kMaxHeldCells);
   }
   return streaming_ && table.times.size() >= kRows + kLookAhead;
 }

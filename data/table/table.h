@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "data/time.h"
@@ -46,9 +47,11 @@ class Batches {
  public:
   static constexpr std::size_t kRows = 1 << 16;
   static constexpr std::size_t kLookAhead = 1 << 12;
-  static constexpr std::size_t kMaxHeldCells = 100'000'000;
+  static constexpr std::size_t kMaxHeldCells = 64'000'000;
 
-  Batches(bool streaming, std::function<void(const Batch&)> visit) : streaming_(streaming), visit_(std::move(visit)) {}
+  /// `name` opens messages.
+  Batches(std::string name, bool streaming, std::function<void(const Batch&)> visit)
+      : name_(std::move(name)), streaming_(streaming), visit_(std::move(visit)) {}
 
   /// The table to which a reader appends the rows of those columns.
   Table& table(std::size_t first_column, std::size_t columns);
@@ -70,6 +73,7 @@ class Batches {
 
   void cut(std::size_t first_column, Held& held, bool to_the_end);
 
+  std::string name_;
   bool streaming_;
   std::function<void(const Batch&)> visit_;
   std::map<std::size_t, Held> held_;

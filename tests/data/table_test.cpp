@@ -20,7 +20,7 @@ Table read_table(const Source& source, const Zone& zone) {
   const SourceColumn& column = source.columns[0];
   const Wanted wanted{catalogue.channels()[catalogue.terms(column.headers[0])[0].channel].header, column.missing};
   Table table{.columns = {{}}};
-  Batches batches(false, [&](const Batch& batch) {
+  Batches batches("", false, [&](const Batch& batch) {
     std::ranges::copy(batch.times.first(batch.count), std::back_inserter(table.times));
     std::ranges::copy(batch.columns[0].first(batch.count), std::back_inserter(table.columns[0]));
   });
