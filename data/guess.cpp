@@ -31,6 +31,17 @@ Candidates those_that(Candidates all, Test test) {
   return all;
 }
 
+/// "heat_pump" from "Heat pump power (kW)" or "sensor.heat_pump_energy".
+std::string target_name(const Candidate& column) {
+  const std::string spaced = spaced_words(column.words());
+  std::vector<std::string_view> words = words_of(spaced);
+  std::erase_if(words, [](std::string_view word) {
+    return unit_in_header(word) || has_word(word, {"sensor", "power", "energy", "active", "apparent"});
+  });
+  const std::string name = usual_name(fmt::to_string(fmt::join(words, "_")));
+  return name.empty() || name == "mains" || name == "time" || name == "home" ? "load" : name;
+}
+
 bool is_production(const Candidate& column) {
   return has_word(column.words(), {"export", "exported", "returned", "injectie", "injection", "feed in", "pv",
                                    "generation", "production"}) ||
@@ -38,7 +49,9 @@ bool is_production(const Candidate& column) {
 }
 
 bool is_import(const Candidate& column) {
-  return has_word(column.words(), {"import", "imported", "afname", "offtake", "grid", "mains"});
+  return has_word(column.words(), {"import", "imported", "afname", "offtake", "mains"}) ||
+         target_name(column) == "grid" ||
+         has_word(column.words(), {"from grid", "grid consumption", "grid l1", "grid l2", "grid l3"});
 }
 
 /// True of one tariff's or one phase's share, such as "Import T1".
@@ -67,28 +80,18 @@ Candidates choose_mains(const Candidates& power) {
   return {std::ranges::max(named.empty() ? loads : named, {}, size)};
 }
 
-/// "heat_pump" from "Heat pump power (kW)" or "sensor.heat_pump_energy".
-std::string target_name(const Candidate& column) {
-  const std::string spaced = spaced_words(column.words());
-  std::vector<std::string_view> words = words_of(spaced);
-  std::erase_if(words, [](std::string_view word) {
-    return unit_in_header(word) || has_word(word, {"sensor", "power", "energy", "active", "apparent"});
-  });
-  const std::string name = usual_name(fmt::to_string(fmt::join(words, "_")));
-  return name.empty() || name == "mains" || name == "time" || name == "home" ? "load" : name;
-}
-
 /// Empty unless it is weather that bears on a home's loads.
 std::string weather_name(const Candidate& column) {
   const std::string& words = column.words();
   if (has_word(words, {"dew", "dewpoint", "apparent", "direct", "diffuse"})) return {};
-  if (has_word(words, {"temp", "temperature"})) return "temperature";
+  if (has_word(words, {"temp", "temperature"}) || words.find("°C") != std::string::npos) return "temperature";
   if (has_word(words, {"irradiance", "radiation", "ghi"})) return "irradiance";
   return {};
 }
 
 std::vector<std::string> headers_in(const Candidates& columns) {
   std::vector<std::string> headers;
+  headers.reserve(columns.size());
   for (const Candidate& column : columns) headers.push_back(column.report.header);
   return headers;
 }

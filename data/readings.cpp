@@ -35,7 +35,9 @@ class Gatherer {
     result_.summary.rows = times_ == 0 ? 0 : log.rows;
     result_.summary.notes = std::move(log.notes);
     result_.used_default_zone = log.used_default_zone;
-    judge_clashes(batches.clashes());
+    // A meter that is read several times a second has many rows to a time, and their mean is all that is wanted.
+    const bool within_seconds = 2 * log.rounded_rows > log.rows && shortest_interval_ == 1;
+    if (!within_seconds) judge_clashes(batches.clashes());
     for (const ChannelReadings& readings : result_.channels) {
       if (readings.meter) readings.meter->add_notes(result_.summary.notes);
     }
@@ -81,6 +83,7 @@ class Gatherer {
     summary.first = times_ == 0 ? batch.times[0] : std::min(summary.first, batch.times[0]);
     summary.last = times_ == 0 ? batch.times.back() : std::max(summary.last, batch.times.back());
     times_ += batch.count;
+    shortest_interval_ = std::min(shortest_interval_, timing.interval());
     if (!options_.totals_only || batch.first_column > timed_column_ || timing.interval() == 0) return;
     if (std::exchange(timed_column_, batch.first_column) != batch.first_column) {
       summary = {.first = summary.first, .last = summary.last};
@@ -129,6 +132,7 @@ class Gatherer {
   std::size_t times_ = 0;                                               ///< Rows so far, not counting repeats.
   std::size_t timed_column_ = std::numeric_limits<std::size_t>::max();  ///< Whose step and gaps the summary shows.
   IntervalVote intervals_;                                              ///< Of that column.
+  Seconds shortest_interval_ = kDay;
   SourceReadings result_;
 };
 

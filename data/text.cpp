@@ -19,9 +19,16 @@ std::string lower_case(std::string_view text) {
 }
 
 std::vector<std::string_view> words_of(std::string_view text) {
+  // In UTF-8, these first bytes start the letters of other alphabets, such as "ä", and not signs such as "°" and "²".
+  const auto width_of_letter = [&](std::size_t at) -> std::size_t {
+    const auto byte = static_cast<unsigned char>(text[at]);
+    if (byte >= 0xC3 && byte <= 0xDF) return 2;
+    if (byte >= 0xE4 && byte <= 0xED) return 3;
+    return is_letter(text[at]) || is_digit(text[at]) ? 1 : 0;
+  };
   std::vector<std::string_view> words;
   for (std::size_t first = 0, end = 0; first < text.size(); first = ++end) {
-    while (end < text.size() && (is_letter(text[end]) || is_digit(text[end]))) ++end;
+    while (end < text.size() && width_of_letter(end) > 0) end += width_of_letter(end);
     if (end > first) words.push_back(text.substr(first, end - first));
   }
   return words;

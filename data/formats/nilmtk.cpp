@@ -83,6 +83,7 @@ class NilmtkHouse : public Recording {
     const std::set<int> site = site_meters(house.root(), meters);
     const std::vector<int> numbers(meters.begin(), meters.end());
     std::vector<Channel> names;
+    names.reserve(meters.size());
     for (const int meter : meters) {
       names.push_back({.label = site.contains(meter) ? "mains" : appliance_on(house.root(), meter)});
     }
@@ -106,7 +107,7 @@ class NilmtkHouse : public Recording {
       log.rows += counted.insert(measurement.table).second ? rows : 0;
       Table& table = batches.table(i, 1);
       for (std::size_t first = 0; first < rows; first += Batches::kRows) {
-        append_rows(measurement, first, std::min(Batches::kRows, rows - first), wanted[i].missing, table);
+        append_rows(measurement, first, std::min(Batches::kRows, rows - first), wanted[i].missing, table, log);
         if (batches.is_ready(table)) batches.pass_on(i);
       }
     }
@@ -148,8 +149,8 @@ class NilmtkHouse : public Recording {
   /// "kettle (reactive power)".
   void add_meter(const std::string& table, const Channel& name, const PickleValue& device) {
     std::vector<Measurement> all = measurements_in(table);
-    std::ranges::stable_sort(all, {}, [](const Measurement& one) {
-      return std::tuple(one.quantity != "power", one.type != "active", one.type != "apparent");
+    std::ranges::sort(all, {}, [](const Measurement& one) {
+      return std::tuple(one.quantity != "power", one.type != "active", one.type != "apparent", one.field, one.element);
     });
     for (const Measurement& measurement : all) {
       Channel& channel = channels.emplace_back(channel_of(measurement, device));
@@ -162,7 +163,7 @@ class NilmtkHouse : public Recording {
   }
 
   void append_rows(const Measurement& measurement, std::size_t first, std::size_t count, std::optional<double> missing,
-                   Table& table) const {
+                   Table& table, ReadLog& log) const {
     const std::string kind = file_.attribute(measurement.table, "index_kind").value_or("");
     const std::int64_t ticks = kind.ends_with("[s]")    ? 1
                                : kind.ends_with("[ms]") ? 1'000
@@ -176,6 +177,7 @@ class NilmtkHouse : public Recording {
         throw InputError("{}: row {} of {} has no time from 1970 to {}", name_, first + row, measurement.table,
                          kLastYear);
       }
+      log.rounded_rows += rows.index[row] % ticks != 0 ? 1 : 0;
       const double value = rows.values[row];
       table.times.push_back(time);
       table.columns[0].push_back(value == missing || std::isinf(value) ? kMissing : value);

@@ -4,9 +4,14 @@
 #include <cmath>
 
 namespace wattsplit {
+namespace {
+
+bool is_reset(double from, double to) { return to >= 0 && to < from / 2; }
+
+}  // namespace
 
 bool Shape::climbs() const {
-  const bool stairs = falls_to_little == falls && 2 * rises >= 3 * falls + 10 && 2 * high_holds > steps;
+  const bool stairs = 5 * resets >= 4 * falls && 2 * rises >= 3 * falls + 10 && 4 * high_holds > steps;
   return (rises >= 10 && rises >= 10 * falls) || stairs || climbs_from_far_up();
 }
 
@@ -30,7 +35,7 @@ Shape shape_of(std::span<const double> values) {
       rose = true;
     } else if (value < *last) {
       ++shape.falls;
-      shape.falls_to_little += value < *last / 10 ? 1 : 0;
+      shape.resets += is_reset(*last, value) ? 1 : 0;
       rose = false;
     } else {
       shape.high_holds += rose ? 1 : 0;
@@ -52,7 +57,7 @@ Gains Counter::advance(std::span<const Seconds> times, std::span<const double> v
       continue;
     }
     if (last_time_) {
-      const bool reset = value >= 0 && value < last_value_ / 2;
+      const bool reset = is_reset(last_value_, value);
       resets_ += reset ? 1 : 0;
       gains.amounts.push_back(reset ? value : value - last_value_);
       if (!reset) largest_gain_ = std::max(largest_gain_, value - last_value_);

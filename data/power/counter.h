@@ -14,8 +14,8 @@ namespace wattsplit {
 struct Shape {
   std::size_t rises = 0;
   std::size_t falls = 0;
-  std::size_t falls_to_little = 0;  ///< To under a tenth.
-  std::size_t high_holds = 0;       ///< No change, where the last change was a rise.
+  std::size_t resets = 0;      ///< Falls to less than half.
+  std::size_t high_holds = 0;  ///< No change, where the last change was a rise.
   std::size_t steps = 0;
   double first = 0;
   double total_rise = 0;

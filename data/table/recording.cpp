@@ -17,6 +17,7 @@ std::optional<std::size_t> Recording::find(std::string_view header) const {
 
 std::vector<std::string> headers_of(std::span<const Channel> channels) {
   std::vector<std::string> headers;
+  headers.reserve(channels.size());
   for (const Channel& channel : channels) headers.push_back(channel.header);
   return headers;
 }

@@ -41,6 +41,7 @@ struct Wanted {
 /// What the readers found on the way.
 struct ReadLog {
   std::size_t rows = 0;
+  std::size_t rounded_rows = 0;  ///< Whose stamps had a fraction of a second.
   bool used_default_zone = false;
   std::vector<std::string> notes;
 };

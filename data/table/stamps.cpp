@@ -105,8 +105,15 @@ std::optional<Stamp> consume_date(std::string_view& text, DateOrder order) {
   return stamp;
 }
 
+/// The digits of a fraction of a second. Gives 0 or 1, whichever is nearer.
+Seconds consume_fraction(std::string_view& text, bool& rounded) {
+  const std::int64_t tenths = consume_digits(text, 1).value;
+  rounded = consume_digits(text, 9).value + tenths > 0;
+  return tenths >= 5 ? 1 : 0;
+}
+
 /// Seconds since midnight, from "13:30", "13:30:05.25", "133005", "1:30 pm", "1 pm" or "24:00".
-std::optional<Seconds> consume_time_of_day(std::string_view& text) {
+std::optional<Seconds> consume_time_of_day(std::string_view& text, bool& rounded) {
   const Digits hour = consume_digits(text, 2);
   const bool has_mark = consume_one_of(text, ":.");
   const Digits minute = consume_digits(text, 2);
@@ -114,10 +121,7 @@ std::optional<Seconds> consume_time_of_day(std::string_view& text) {
   const Digits second = consume_digits(text, 2);
   if (hour.count == 0 || minute.value > 59 || second.value > 60) return std::nullopt;
   Seconds time = hour.value * kHour + minute.value * kMinute + second.value;
-  if (second.count > 0 && consume_one_of(text, ".,")) {
-    time += consume_digits(text, 1).value >= 5 ? 1 : 0;
-    consume_digits(text, 9);
-  }
+  if (second.count > 0 && consume_one_of(text, ".,")) time += consume_fraction(text, rounded);
   skip_spaces_and(text, "");
   const bool morning = consume_word(text, "am") || consume_word(text, "a.m.");
   if (morning || consume_word(text, "pm") || consume_word(text, "p.m.")) {
@@ -135,11 +139,11 @@ std::optional<Stamp> parse_unix_time(std::string_view text) {
   if (length < 9 || length > 19 || length % 3 == 2) return std::nullopt;
   Seconds time = consume_digits(text, 9 + length % 3).value;
   if (length <= 10) consume_one_of(text, ".,");
-  time += consume_digits(text, 1).value >= 5 ? 1 : 0;
-  consume_digits(text, 9);
+  bool rounded = false;
+  time += consume_fraction(text, rounded);
   if (consume_one_of(text, ".,")) consume_digits(text, 9);
   if (!text.empty() || time >= kEndOfLastYear) return std::nullopt;
-  return Stamp{.clock = time, .utc_offset = 0, .has_time_of_day = true};
+  return Stamp{.clock = time, .utc_offset = 0, .has_time_of_day = true, .rounded = rounded};
 }
 
 }  // namespace
@@ -166,7 +170,7 @@ std::optional<Stamp> parse_stamp(std::string_view text, DateOrder order) {
   std::optional<Stamp> stamp = consume_date(text, order);
   if (!stamp || text.empty()) return stamp;
   skip_spaces_and(text, "Tt_,");
-  const std::optional<Seconds> time = consume_time_of_day(text);
+  const std::optional<Seconds> time = consume_time_of_day(text, stamp->rounded);
   if (!time) return std::nullopt;
   stamp->clock += *time;
   stamp->has_time_of_day = true;
@@ -176,8 +180,9 @@ std::optional<Stamp> parse_stamp(std::string_view text, DateOrder order) {
 }
 
 bool is_time_of_day(std::string_view text) {
+  bool rounded = false;
   // Without a colon or letters it could be a reading, such as 13.30.
-  if (text.find_first_of(":mM") == std::string_view::npos || !consume_time_of_day(text)) return false;
+  if (text.find_first_of(":mM") == std::string_view::npos || !consume_time_of_day(text, rounded)) return false;
   return text.empty() || parse_utc_offset(trimmed(text));
 }
 

@@ -17,6 +17,7 @@ struct Stamp {
   Seconds clock = 0;                  ///< The date and time as written, counted as if they were UTC.
   std::optional<Seconds> utc_offset;  ///< If the stamp states one. Unix time has 0.
   bool has_time_of_day = false;
+  bool rounded = false;           ///< It had a fraction of a second.
   bool depends_on_order = false;  ///< The date is spelled like 01/02/2024, which another DateOrder may read otherwise.
 };
 

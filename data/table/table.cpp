@@ -43,7 +43,7 @@ void sort_rows(Table& table, Clashes& clashes) {
   } else if (!std::ranges::is_sorted(table.times)) {
     std::vector<std::uint32_t> order(table.times.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return table.times[row]; });
+    std::ranges::sort(order, {}, [&](std::uint32_t row) { return std::pair(table.times[row], row); });
     reorder(table.times, order);
     for (std::vector<double>& column : table.columns) reorder(column, order);
   }

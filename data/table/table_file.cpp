@@ -152,6 +152,7 @@ class Pass {
     if (footer_rows_ > 0) throw InputError("{}", footer_fault_);
     if (rows.width() > file_.layout.headers.size()) rows.check_width();
     ++log_.rows;
+    log_.rounded_rows += stamp.rounded ? 1 : 0;
     if (!file_.series_column) {
       if (all_plain_) {
         std::ranges::transform(number_columns_, values_.begin(),

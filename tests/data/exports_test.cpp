@@ -45,6 +45,24 @@ TEST_F(Exports, ACounterMayResetStrayOrRunBackwards) {
   EXPECT_THAT(mains_of(load(counter({5000, 5001, 5002, 900, 901}))), has_values({1000, 1000, kMissing, 1000}));
 }
 
+TEST_F(Exports, ADailyCounterOfARareLoadIsRecognised) {
+  Column values;
+  for (int hour = 0; hour < 240; ++hour)
+    values.push_back(float(hour % 24 > 8) + float(hour % 24 > 12) + float(hour % 24 > 18));
+  EXPECT_DOUBLE_EQ(*inspect(meter(series(kHour, values, "kWh"))).columns[0].energy_kwh, 30);
+}
+
+TEST_F(Exports, SeveralReadingsASecondAreAveraged) {
+  std::string text = "time,power\n";
+  for (int i = 0; i < 40; ++i) text += fmt::format("{},{}\n", kNewYear * 1000 - 250 + 500 * i, i % 2 == 0 ? 10 : 30);
+  EXPECT_THAT(mains_of(load(meter(text))), has_values(Column(20, 20)));
+}
+
+TEST_F(Exports, GuessedNamesKeepTheirLetters) {
+  const Source source = meter("t,Wärmepumpe [kW],grid_heater,Gesamt [kW]\n2024-01-01,1,5,2\n2024-01-02,1,5,2\n");
+  EXPECT_THAT(guess_home(source).targets, ElementsAre("wärmepumpe", "grid_heater"));
+}
+
 TEST_F(Exports, ACounterWithoutAUnitIsRefused) {
   Column values;
   for (int i = 0; i < 30; ++i) values.push_back(8000.0F + float(i));

@@ -31,7 +31,9 @@ def main() -> None:
             ]
             for number, watts in enumerate(meters, 1):
                 key = f"/building{house}/elec/meter{number}"
-                store.put(key, meter(watts), format="table", complib=packing, complevel=9, index=False, track_times=False)
+                store.put(
+                    key, meter(watts), format="table", complib=packing, complevel=9, index=False, track_times=False
+                )
             site = {"device_model": "clamp", "site_meter": True}
             store.get_node(f"/building{house}")._v_attrs.metadata = {
                 "elec_meters": {1: site, 2: site, 3: {"submeter_of": 0}},
