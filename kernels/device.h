@@ -30,6 +30,10 @@ class Device {
   virtual void copy(void* to, const void* from, std::size_t bytes);
   /// Waits for the queued work.
   virtual void synchronize() {}
+  /// Whether deferred kernels (see Matmul) really run beside later ones.
+  virtual bool defers() const { return false; }
+  /// Changes how many threads a CPU uses from now on, which changes no result.
+  virtual void use_threads(int /*threads*/) {}
 
   template <class T>
   std::vector<T> download(const T* from, std::size_t count) {

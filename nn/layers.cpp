@@ -16,6 +16,17 @@ Parameter add_glorot(Parameters& parameters, const std::string& name, const Shap
 
 }  // namespace
 
+Layer dropout_layer(float rate) {
+  return [rate](Tape& tape, const Tensor& x) { return dropout(tape, x, rate); };
+}
+
+Layer reshape_layer(int steps) {
+  return [steps](Tape& tape, const Tensor& x) {
+    const Shape& shape = x.shape();
+    return reshape(tape, x, {shape.batch, steps, shape.time * shape.channels / steps});
+  };
+}
+
 Conv1d::Conv1d(Parameters& parameters, const std::string& name, int inputs, int outputs, int taps,
                const ConvOptions& options, bool with_bias)
     : options_(options) {

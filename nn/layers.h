@@ -2,19 +2,14 @@
 
 // A layer is an op with weights of its own. Building one adds them, initialised, to a network's parameters.
 
-#include "nn/ops.h"
+#include "nn/network.h"
 
 namespace wattsplit {
 
-/// A function from [batch, time, inputs] to [batch, time or less, outputs], with its weights.
-class Network {
- public:
-  explicit Network(uint64_t seed) : parameters(seed) {}
-  virtual ~Network() = default;
-  virtual Tensor forward(Tape& tape, const Tensor& x) const = 0;
+Layer dropout_layer(float rate);
 
-  Parameters parameters;
-};
+/// Regroups each window's values into `steps` steps; 1 flattens it.
+Layer reshape_layer(int steps);
 
 class Conv1d {
  public:

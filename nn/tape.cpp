@@ -121,6 +121,7 @@ Output Tape::gradient(const Tensor& input, bool somewhere) {
 }
 
 bool Tape::defer(std::initializer_list<Tensor> weights, std::initializer_list<Tensor> sources) {
+  if (!device_->defers()) return false;
   if (!std::ranges::all_of(weights, [](const Tensor& weight) { return !weight || weight.is_parameter(); }))
     return false;
   for (const Tensor& source : sources) source.storage()->keep = true;

@@ -59,7 +59,7 @@ int64_t Trainer::expected_steps() const {
   return std::min(most_steps_, (int64_t{stopping_.epochs} + stopping_.epochs_left()) * epoch_steps_);
 }
 
-void Trainer::run(const std::function<void(const Trainer&)>& watch) {
+void Trainer::run(const Watch& watch) {
   std::vector<float>& values = network_->parameters.values();
   Device& device = weights_.device();
   while (steps_done_ < expected_steps()) {
@@ -70,7 +70,7 @@ void Trainer::run(const std::function<void(const Trainer&)>& watch) {
       device.copy(best_weights_, weights_.values(), values.size() * sizeof(float));
     }
     between_epochs_ = true;
-    if (watch) watch(*this);
+    if (watch && !watch(*this)) break;
   }
   values = device.download(best_weights_, values.size());
   if (!std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) {
@@ -96,7 +96,7 @@ std::vector<int> Trainer::windows_of_epoch() {
   return windows;
 }
 
-float Trainer::train_epoch(const std::function<void(const Trainer&)>& watch) {
+float Trainer::train_epoch(const Watch& watch) {
   for (int left = training_batches_.load(windows_of_epoch(), steps_done_); left > 0; --left) {
     training_step_();
     ++steps_done_;

@@ -3,7 +3,7 @@
 #include <functional>
 #include <stdexcept>
 
-#include "nn/layers.h"
+#include "nn/network.h"
 #include "optim/batches.h"
 #include "optim/early_stopping.h"
 #include "optim/optimiser.h"
@@ -48,8 +48,10 @@ class Trainer {
           const TrainingOptions& options);
 
   /// Trains to the end, and leaves the best weights in the network; with fixed `steps` or no validation, the last.
-  /// `watch` is called after each step is queued, and again after each epoch. It may throw to stop the training.
-  void run(const std::function<void(const Trainer&)>& watch = {});
+  /// `watch` is called after each step is queued, and again after each epoch, when it may return false to end the
+  /// training there. It may also throw.
+  using Watch = std::function<bool(const Trainer&)>;
+  void run(const Watch& watch = {});
 
   int64_t steps_done() const { return steps_done_; }
   /// How many steps there will be in all, if the validation loss does not improve again.
@@ -66,7 +68,7 @@ class Trainer {
 
  private:
   std::vector<int> windows_of_epoch();
-  float train_epoch(const std::function<void(const Trainer&)>& watch);
+  float train_epoch(const Watch& watch);
   float validate();
 
   Network* network_;

@@ -19,6 +19,7 @@ class GuardedDevice : public Device {
 
   std::string description() const override { return inner_->description(); }
   void copy(void* to, const void* from, std::size_t bytes) override { inner_->copy(to, from, bytes); }
+  bool defers() const override { return inner_->defers(); }
   void synchronize() override { inner_->synchronize(); }
 
   Program compile(std::vector<Kernel> kernels) override {

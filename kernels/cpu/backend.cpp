@@ -17,14 +17,16 @@ namespace {
 
 class CpuDevice : public Device {
  public:
-  explicit CpuDevice(int threads) : threads_(threads), workers_(*this, threads) {}
+  explicit CpuDevice(int threads) : workers_(*this, threads) {}
 
   std::string description() const override {
     const int64_t usable = hwy::SupportedTargets() & HWY_TARGETS;
     const int64_t best = usable & -usable;  // Highway gives its better targets the lower bits.
-    return fmt::format("cpu ({}, {} thread{})", best == HWY_AVX3 ? "AVX-512" : hwy::TargetName(best), threads_,
-                       threads_ == 1 ? "" : "s");
+    return fmt::format("cpu ({}, {} thread{})", best == HWY_AVX3 ? "AVX-512" : hwy::TargetName(best),
+                       workers_.threads(), workers_.threads() == 1 ? "" : "s");
   }
+
+  void use_threads(int threads) override { workers_.resize(*this, threads); }
 
   Program compile(std::vector<Kernel> kernels) override {
     return [this, kernels = std::move(kernels)] {
@@ -34,7 +36,6 @@ class CpuDevice : public Device {
   }
 
  private:
-  int threads_;
   cpu::Workers workers_;
 };
 

@@ -30,6 +30,18 @@ struct Bundle {
   float* saved(const Lstm& op, int i, int turn) const {
     return op.saved + ((int64_t{group} * op.batch + first) * op.steps + turn * size + i) * kSavedPerUnit * op.hidden;
   }
+
+  /// Starts loading what sequence `i` will need of `view` in a turn to come. A bundle's rows lie far apart, in more
+  /// streams than the processor's prefetcher follows.
+  void prefetch(const Lstm& op, const View& view, int i, int turn) const {
+    if (!view || turn < 0 || turn >= op.steps) return;
+    const float* first_value = &view.at(row(op, i, turn), 0);
+    Upcoming{first_value, first_value + view.columns + 15}.fetch(view.columns);
+  }
+
+  Upcoming all_saved(const Lstm& op, int turn) const {
+    return op.saved != nullptr && turn >= 0 ? Upcoming{saved(op, 0, turn), saved(op, size, turn)} : Upcoming{};
+  }
 };
 
 /// A group's bundles are dealt into parts, each a task with its own sum of weight gradients. Their number depends on
@@ -99,9 +111,11 @@ void run_part(const Lstm& op, int group, int first_bundle, int end_bundle, Scrat
         multiply({x, padded(op.inputs)}, w, op.inputs, {&op.bias.at(group, 0)}, z.row_range(0, rows));
       }
       const View now = z.row_range(turn % block_turns * bundle.size, bundle.size);
-      if (turn > 0) multiply({h, padded(hidden)}, r, hidden, {now.data, now.stride}, now);
+      if (turn > 0) multiply({h, padded(hidden)}, r, hidden, {now.data, now.stride}, now, bundle.all_saved(op, turn));
       for (int i = 0; i < bundle.size; ++i) {
         float* y = &op.y.at(bundle.row(op, i, turn), group * hidden);
+        bundle.prefetch(op, op.y.slice(group * hidden, hidden), i, turn + 2);
+        bundle.prefetch(op, op.x.slice(op.first_input(group), op.inputs), i, turn + block_turns);
         const int state = i * padded(hidden);
         if (op.saved != nullptr) {
           advance_cells<true>(hidden, &now.at(i, 0), c + state, h + state, y, bundle.saved(op, i, turn));
@@ -170,6 +184,10 @@ void backpropagate_part(const LstmGradient& op, int group, int first_bundle, int
       if (filled + bundle.size > kBlockRows) add_block();
       for (int i = 0; i < bundle.size; ++i) {
         const int64_t row = bundle.row(lstm, i, turn);
+        bundle.prefetch(lstm, op.dy.slice(group * hidden, hidden), i, turn - 2);
+        bundle.prefetch(lstm, lstm.y.slice(group * hidden, hidden), i, turn - 3);
+        bundle.prefetch(lstm, lstm.x.slice(lstm.first_input(group), lstm.inputs), i, turn - 2);
+        bundle.prefetch(lstm, dx, i, turn - 2);
         reverse_cells(hidden, bundle.saved(lstm, i, turn), &op.dy.at(row, group * hidden), &back.at(i, 0),
                       dc + i * padded(hidden), dz + (filled + i) * padded(gates));
         float* input = inputs + (filled + i) * padded(stacked);
@@ -178,7 +196,8 @@ void backpropagate_part(const LstmGradient& op, int group, int first_bundle, int
         copy(&lstm.x.at(row, lstm.first_input(group)), lstm.inputs, input + hidden);
         input[stacked - 1] = 1;
       }
-      multiply({dz + filled * padded(gates), padded(gates)}, weights, gates, {}, back);
+      multiply({dz + filled * padded(gates), padded(gates)}, weights, gates, {}, back,
+               bundle.all_saved(lstm, turn - 1));
       filled += bundle.size;
       for (int i = 0; dx && i < bundle.size; ++i) {
         add_up(back.row_range(i, 1).slice(hidden, lstm.inputs), 1, 0,

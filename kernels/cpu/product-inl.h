@@ -52,6 +52,17 @@ struct Start {
   Start from(int row, int column) const { return {data != nullptr ? data + row * stride + column : nullptr, stride}; }
 };
 
+/// Memory that the caller will need after a product. Fetching a little before each tile hides its latency behind the
+/// arithmetic, which the processor's own prefetcher cannot do, since it only follows loads that have already begun.
+struct Upcoming {
+  const float* next = nullptr;
+  const float* end = nullptr;
+
+  void fetch(int lines) {
+    for (; lines > 0 && next < end; --lines, next += 16) __builtin_prefetch(next, 0, 2);
+  }
+};
+
 /// A register tile of C, whose last vector has `tail` lanes.
 template <int Rows, int Vectors>
 HWY_NOINLINE void multiply_tile(const Left& a, const float* b, int64_t b_stride, int depth, const Start& start,
@@ -83,18 +94,20 @@ HWY_NOINLINE void multiply_tile(const Left& a, const float* b, int64_t b_stride,
 
 /// One panel of C, in tiles of `Rows` rows and then of ever fewer.
 template <int Vectors, int Rows = kTileRows>
-HWY_INLINE void multiply_panel(Left a, const float* b, int64_t b_stride, int depth, Start start, View c) {
+HWY_INLINE void multiply_panel(Left a, const float* b, int64_t b_stride, int depth, Start start, View c,
+                               Upcoming& upcoming) {
   for (; c.rows >= Rows; c.rows -= Rows) {
+    upcoming.fetch(depth * Rows * Vectors / 24);
     multiply_tile<Rows, Vectors>(a, b, b_stride, depth, start, c.data, c.stride, c.columns - (Vectors - 1) * kLanes);
     a.data += Rows * a.row_stride;
     c.data += Rows * c.stride;
     start = start.from(Rows, 0);
   }
-  if constexpr (Rows > 1) multiply_panel<Vectors, Rows / 2>(a, b, b_stride, depth, start, c);
+  if constexpr (Rows > 1) multiply_panel<Vectors, Rows / 2>(a, b, b_stride, depth, start, c, upcoming);
 }
 
 /// C = start + A · B. Each element is summed in order of depth, however the work is cut up.
-inline void multiply(const Left& a, const Right& b, int depth, Start start, const View& c) {
+inline void multiply(const Left& a, const Right& b, int depth, Start start, const View& c, Upcoming upcoming = {}) {
   constexpr int kDepthInL1 = 160;  // This much of a panel stays in L1 while the tiles of A pass it.
   const int block = ceil_div(depth, ceil_div(depth, kDepthInL1));
   for (int k = 0; k < depth; k += block, start = {c.data, c.stride}) {
@@ -103,7 +116,7 @@ inline void multiply(const Left& a, const Right& b, int depth, Start start, cons
       const View panel = c.slice(j, std::min(kPanelWidth, c.columns - j));
       const int vectors = ceil_div(panel.columns, kLanes);
       const auto kernel = vectors == 3 ? multiply_panel<3> : vectors == 2 ? multiply_panel<2> : multiply_panel<1>;
-      kernel(left, b.at(k, j), b.row_stride, std::min(block, depth - k), start.from(0, j), panel);
+      kernel(left, b.at(k, j), b.row_stride, std::min(block, depth - k), start.from(0, j), panel, upcoming);
     }
   }
 }

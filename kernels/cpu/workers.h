@@ -34,6 +34,9 @@ class Workers {
  public:
   Workers(Device& device, int threads) : shared_(device), own_(threads, Scratch(device)) {}
 
+  int threads() const { return static_cast<int>(own_.size()); }
+  void resize(Device& device, int threads) { own_.resize(threads, Scratch(device)); }
+
   /// How many threads are worth waking for a job of about this many cycles on one.
   int threads_for(int64_t cycles) const;
 

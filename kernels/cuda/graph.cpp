@@ -35,6 +35,8 @@ class Gpu : public Device {
 
   std::string description() const override { return fmt::format("cuda ({})", properties_.name); }
 
+  bool defers() const override { return true; }
+
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     select();
     void* memory = nullptr;

@@ -111,6 +111,7 @@ thread_local Block* running_block = nullptr;
 class FiberDevice : public Device {
  public:
   std::string description() const override { return "cuda on fibers"; }
+  bool defers() const override { return true; }
 
   Program compile(std::vector<Kernel> kernels) override {
     constexpr int kMultiprocessors = 4;  // Few enough that small tests meet both split and unsplit products.
