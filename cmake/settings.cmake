@@ -35,3 +35,10 @@ function(wattsplit_embed target file function)
   configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${function}.cpp @ONLY)
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
 endfunction()
+
+# wattsplit_glue(TARGET) is for code that only moves settings and JSON about. Most of its build time is the JSON
+# library's, so that is precompiled, and optimised lightly.
+function(wattsplit_glue target)
+  target_precompile_headers(${target} PRIVATE <nlohmann/json.hpp> <fmt/format.h> <filesystem> <functional>)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()

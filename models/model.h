@@ -66,14 +66,14 @@ struct Hardware {
 struct FitOptions {
   uint64_t seed = 0;
   const Arrays* checkpoint = nullptr;         ///< A network's Trainer::checkpoint() to go on from.
-  std::function<void(const Trainer&)> watch;  ///< See Trainer::run.
+  std::function<bool(const Trainer&)> watch;  ///< See Trainer::run.
 };
 
 struct FitReport {
   int64_t steps = 0;  ///< Updates of a network's weights.
   int kept_epoch = 0;
-  std::vector<float> training_loss;  ///< For each epoch.
-  std::vector<float> validation_loss;
+  std::vector<float> training_loss;    ///< For each epoch.
+  std::vector<float> validation_loss;  ///< Likewise; empty without a validation part.
 };
 
 /// The rows [begin, end).

@@ -1,0 +1,53 @@
+#pragma once
+
+// Each command adds its options to the program, with a callback that does its work.
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "experiments/cluster.h"
+#include "experiments/session.h"
+#include "support/json.h"
+
+namespace wattsplit {
+
+struct Context {
+  Console& console;
+  const std::atomic<bool>& interrupted;
+  /// From this call on, Ctrl-C sets `interrupted` and leaves the command to stop by itself.
+  void (*catch_interrupts)();
+  std::unique_ptr<Cluster> cluster;
+};
+
+void add_experiment_commands(CLI::App& app, Context& context);
+void add_predict_command(CLI::App& app, Context& context);
+void add_data_commands(CLI::App& app, Context& context);
+void add_fetch_command(CLI::App& app, Context& context);
+
+// options.cpp: what several commands share.
+
+struct MachineOptions {
+  std::string device = "auto";
+  int threads = 0;
+
+  void add_to(CLI::App& command);
+};
+
+/// How to read a file, where it does not say so itself.
+struct ReadingOptions {
+  Json source = Json::object();  ///< As keys of a spec's source.
+  std::optional<std::string> timezone;
+
+  void add_to(CLI::App& command);
+};
+
+/// Writes results to standard output, and throws if that fails.
+void print(std::string_view text);
+
+/// Calls produce(write), with `write` going to the file `out`, whole or not at all, or to standard output if `out` is
+/// empty or "-".
+void write_out(const std::string& out,
+               const std::function<void(const std::function<void(std::string_view)>&)>& produce);
+
+}  // namespace wattsplit

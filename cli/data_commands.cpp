@@ -1,0 +1,106 @@
+// inspect, init and simulate: the commands that look at a file, or make one.
+
+#include "cli/commands.h"
+#include "data/inspect.h"
+#include "data/simulate.h"
+#include "experiments/inspection.h"
+#include "experiments/new_spec.h"
+#include "experiments/predictions.h"
+
+namespace wattsplit {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct FileOptions {
+  std::string file;
+  ReadingOptions reading;
+
+  void add_to(CLI::App& command) {
+    command.add_option("FILE", file, "A table, a pattern such as '2024-*.csv', or a data set's folder or archive")
+        ->required();
+    reading.add_to(command);
+  }
+
+  /// As a spec's source, with this path.
+  Json entry(const fs::path& path) const {
+    Json source{{"file", path.string()}};
+    source.update(reading.source);
+    return source;
+  }
+  Source source() const { return source_from(entry(file), {}, ""); }
+};
+
+void refuse_to_replace(const std::string& out) {
+  if (fs::exists(out)) throw InputError("{}: it already exists; choose another --out", out);
+}
+
+void add_inspect_command(CLI::App& command, Context& context) {
+  const auto options = std::make_shared<FileOptions>();
+  options->add_to(command);
+  const CLI::Option* json = command.add_flag("--json")->description("Print JSON");
+  command.callback([options, json, &context] {
+    const Inspection inspection = inspect(options->source(), options->reading.timezone);
+    for (const std::string& note : inspection.notes) context.console.say("note: " + note);
+    print(*json ? inspection_json(inspection).dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
+                : format_inspection(inspection));
+  });
+}
+
+void add_init_command(CLI::App& command, Context& context) {
+  const auto options = std::make_shared<FileOptions>();
+  const auto out = std::make_shared<std::string>("spec.json");
+  options->add_to(command);
+  command.add_option("--out", *out, "The spec to write, or - for standard output")->capture_default_str();
+  command.callback([options, out, &context] {
+    refuse_to_replace(*out);
+    const GuessedHome guess = guess_home(options->source(), options->reading.timezone);
+    for (const std::string& note : guess.notes) context.console.say("note: " + note);
+    if (guess.targets.empty())
+      throw InputError("{}: it has a mains but no sub-meter, so there is nothing to train on", options->file);
+    const fs::path file = fs::absolute(options->file).lexically_normal();
+    const Json spec =
+        new_spec(guess, options->entry(*out == "-" ? file : fs::proximate(file, fs::absolute(*out).parent_path())));
+    write_out(*out, [&](const auto& write) { write(spec.dump(2) + "\n"); });
+    if (*out != "-") context.console.say(fmt::format("Wrote {0}. Train it with: wattsplit run {0}", *out));
+  });
+}
+
+void add_simulate_command(CLI::App& command) {
+  struct Options {
+    Simulation simulation;
+    std::string step = "30min";
+    std::string out;
+  };
+  const auto options = std::make_shared<Options>();
+  command.add_option("--days", options->simulation.days, "How many")
+      ->capture_default_str()
+      ->check(CLI::Range(1, 10'000));
+  command.add_option("--step", options->step, "Any that divides a day")->capture_default_str();
+  command.add_option("--seed", options->simulation.seed, "Another seed is another home")->capture_default_str();
+  command.add_option("--out", options->out, "The CSV file to write; by default standard output");
+  command.callback([options] {
+    refuse_to_replace(options->out);
+    options->simulation.step = parse_duration(options->step);
+    const Frame home = simulate_home(options->simulation);
+    const Names names{"mains", "heat_pump", "lighting", "kettle", "fridge", "dishwasher", "temperature", "irradiance"};
+    const auto rows = static_cast<int64_t>(home.grid.rows());
+    Prediction table{"", home.grid, {0, rows}, StepMatrix(rows, static_cast<int>(names.size()))};
+    for (int c = 0; c < table.watts.channels; ++c) {
+      const Column& column = home.column(names[c]);
+      for (int64_t row = 0; row < rows; ++row) table.watts.at(row, c) = std::round(10 * column[row]) / 10;
+    }
+    write_out(options->out, [&](const auto& write) { write_predictions({&table, 1}, names, write); });
+  });
+}
+
+}  // namespace
+
+void add_data_commands(CLI::App& app, Context& context) {
+  add_inspect_command(*app.add_subcommand("inspect", "Say what a file holds: span, step, units, gaps and energy"),
+                      context);
+  add_init_command(*app.add_subcommand("init", "Write a spec for a file with a mains and sub-meters"), context);
+  add_simulate_command(*app.add_subcommand("simulate", "Write a made-up home's readings, for trying things out"));
+}
+
+}  // namespace wattsplit

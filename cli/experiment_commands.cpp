@@ -1,0 +1,89 @@
+// run, tune and fsr: the commands that take a spec.
+
+#include "cli/commands.h"
+#include "experiments/fsr_report.h"
+#include "experiments/run.h"
+#include "experiments/score_table.h"
+
+namespace wattsplit {
+namespace {
+
+struct SpecOptions {
+  std::string file;
+  std::string data;
+  SpecOverrides overrides;
+
+  void add_to(CLI::App& command) {
+    command.add_option("SPEC", file, "The experiment, as JSON")->required();
+    command.add_option("--data", data, "The folder that the spec's files are in; by default the spec's own");
+    command.add_option("--set", overrides.settings, "Change a value of the spec: a.b.c=JSON")->allow_extra_args(false);
+  }
+
+  Spec read() {
+    if (!data.empty()) overrides.data_dir = data;
+    return Spec::read(file, overrides);
+  }
+};
+
+void add_training_command(CLI::App& command, Command kind, Context& context) {
+  struct Options {
+    SpecOptions spec;
+    MachineOptions machine;
+    std::optional<std::string> out;
+    int jobs = 0;
+  };
+  const auto options = std::make_shared<Options>();
+  options->spec.add_to(command);
+  command.add_option("--out", options->out, "The run's folder; by default a new one in runs/");
+  command.add_option("--model", options->spec.overrides.models, "Only this model of the spec's")
+      ->allow_extra_args(false);
+  options->machine.add_to(command);
+  command.add_option("--jobs", options->jobs, "Trainings side by side; by default one a thread, or 8 a GPU")
+      ->check(CLI::Range(1, 1024));
+  command.callback([options, kind, &context] {
+    context.cluster = Cluster::join();
+    Spec spec = options->spec.read();
+    const Session session{context.console,
+                          Machine::choose(options->machine.device, options->machine.threads, options->jobs,
+                                          context.console, context.cluster.get()),
+                          context.interrupted, context.cluster.get()};
+    context.catch_interrupts();
+    const RunOutcome outcome = run_experiment(kind, std::move(spec), options->out, session);
+    if (outcome.metrics.is_null()) return;
+    print(format_scores(outcome.metrics));
+    context.console.say("The results are in " + outcome.folder.string());
+    if (const Json& failures = outcome.metrics.at("failures"); !failures.empty()) {
+      throw std::runtime_error(fmt::format("{} training(s) failed; {}: {}", failures.size(),
+                                           failures[0].value("model", ""), failures[0].value("error", "")));
+    }
+  });
+}
+
+void add_fsr_command(CLI::App& command, Context& context) {
+  struct Options {
+    SpecOptions spec;
+    std::optional<std::string> day;
+    bool json = false;
+  };
+  const auto options = std::make_shared<Options>();
+  options->spec.add_to(command);
+  command.add_option("--day", options->day, "One day in full, such as 2014-03-24; by default a summary of all");
+  command.add_flag("--json", options->json, "Print JSON");
+  command.callback([options, &context] {
+    const std::optional<Day> day =
+        options->day ? std::optional(in_context("--day", [&] { return parse_date(*options->day); })) : std::nullopt;
+    const Json report = analyse_fsr(options->spec.read(), day, context.console);
+    print(options->json ? report.dump(2) + "\n" : format_fsr(report));
+  });
+}
+
+}  // namespace
+
+void add_experiment_commands(CLI::App& app, Context& context) {
+  add_training_command(*app.add_subcommand("run", "Train and test a spec's models"), Command::run, context);
+  add_training_command(*app.add_subcommand("tune", "Search the ranges in a spec, then train and test the best"),
+                       Command::tune, context);
+  add_fsr_command(*app.add_subcommand("fsr", "Fourier series regression of the mains against the weather"), context);
+}
+
+}  // namespace wattsplit

@@ -1,0 +1,3 @@
+add_executable(example_own_network own_network.cpp)
+target_link_libraries(example_own_network PRIVATE wattsplit::optim)
+add_test(NAME example_own_network COMMAND example_own_network)

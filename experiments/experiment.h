@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "experiments/split.h"
+
+namespace wattsplit {
+
+/// A spec's data, read and split once and then shared by all of its trainings, on any thread.
+class Experiment {
+ public:
+  /// Throws InputError on any fault in the data, and on a model's settings that do not fit it.
+  explicit Experiment(Spec spec);
+
+  /// With what the data settled (each home's step, say) filled in.
+  const Spec& spec() const { return spec_; }
+  const std::vector<HomeData>& homes() const { return homes_; }
+  Seconds step() const { return homes_.front().frame.grid.step; }
+  /// What the user should know about the data, a sentence each.
+  const Names& notes() const { return notes_; }
+  /// SHA-256 of the sources that are single `files`, and of each home's `readings` as they lie on the grid.
+  Json checksums() const;
+
+  Signature signature(const Json& settings) const;
+
+  /// What a model with these settings learns from: a record for each home, in order, and then perhaps copies with
+  /// shortened histories. They hold no test target.
+  std::span<const Record> records(const Json& settings) const;
+
+ private:
+  void load_homes();
+  Record make_record(const HomeData& home, const Names& inputs, bool shortened) const;
+
+  Spec spec_;
+  std::vector<HomeData> homes_;
+  Names notes_;
+  mutable std::mutex mutex_;
+  mutable std::map<Names, std::vector<Record>> records_;
+};
+
+}  // namespace wattsplit

@@ -1,0 +1,58 @@
+#pragma once
+
+// One training of one model with one seed: the unit of work that threads, GPUs and MPI ranks share out.
+
+#include <functional>
+
+#include "experiments/experiment.h"
+#include "experiments/run_folder.h"
+#include "experiments/session.h"
+
+namespace wattsplit {
+
+/// A training stops if, after `epoch` epochs, its lowest validation loss so far is above `loss`.
+struct Hurdle {
+  int epoch;
+  double loss;
+};
+
+struct Job {
+  std::string name;  ///< Unique within a run; its files are named after it.
+  std::string model;
+  Json settings;
+  int seed = 0;
+  int trial = 0;  ///< Not 0 for a search's trial, which is scored on the validation part and never sees the test part.
+  std::vector<Hurdle> hurdles;
+  std::string folder;
+};
+
+struct JobResult {
+  Job job;
+  std::string failure;  ///< Why there is no model, if the training diverged or a trial's settings do not fit together.
+  FitReport report;
+  double seconds = 0;  ///< Of training, with its validation.
+  std::string device;
+  bool stopped = false;  ///< By a hurdle.
+  double score = 0;      ///< A trial's.
+  int rank = 0;          ///< The MPI rank that ran it.
+  Json scores;           ///< Otherwise: the metrics of each target.
+};
+
+void to_json(Json& json, const Job& job);
+void from_json(const Json& json, Job& job);
+void to_json(Json& json, const JobResult& result);
+void from_json(const Json& json, JobResult& result);
+
+/// How a job is told what goes on around it.
+struct JobControl {
+  Device& device;
+  Console& console;
+  std::function<int()> threads;  ///< Grows when other jobs end.
+  std::function<bool()> stopping;
+};
+
+/// Trains, scores, and writes the job's files. Its result is kept in the run's folder and a long training leaves
+/// checkpoints there, so a second call goes on from where the first ended. Throws Interrupted when told to stop.
+JobResult run_job(const Experiment& experiment, const Job& job, const JobControl& control);
+
+}  // namespace wattsplit

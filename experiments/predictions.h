@@ -1,0 +1,30 @@
+#pragma once
+
+// The one form in which `run` and `predict` write predictions.
+
+#include <functional>
+
+#include "experiments/home_spec.h"
+#include "models/model.h"
+
+namespace wattsplit {
+
+/// A model's answer for some rows of one home.
+struct Prediction {
+  std::string home;
+  Grid grid;
+  Rows rows;
+  StepMatrix watts;
+};
+
+/// Sets NaN wherever the mains has no reading.
+Prediction blank_unmetered(Prediction prediction, const Frame& frame);
+
+/// CSV, handed to `write` a block at a time: `time`, then `home` if there are several, then watts for each target.
+void write_predictions(std::span<const Prediction> predictions, const Names& targets,
+                       const std::function<void(std::string_view)>& write);
+
+/// Quoted if it has to be. Text that a spreadsheet would take for a formula gets a ' in front, and so stays text.
+std::string csv_text(const std::string& text);
+
+}  // namespace wattsplit

@@ -1,0 +1,157 @@
+#include "experiments/run.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "experiments/cluster.h"
+#include "experiments/evaluation.h"
+#include "experiments/metrics.h"
+#include "experiments/scheduler.h"
+#include "experiments/schema.h"
+#include "experiments/search_space.h"
+#include "experiments/tune.h"
+#include "support/version.h"
+
+namespace wattsplit {
+namespace {
+
+void check_command(Command command, Spec& spec) {
+  Names searched;
+  for (const auto& [name, settings] : spec.json.at("models").items()) {
+    if (!SearchSpace(name, settings).empty()) searched.push_back(name);
+  }
+  if (command == Command::run) {
+    if (!searched.empty())
+      throw InputError("models.{}: it has ranges to search, which is the job of `wattsplit tune`", searched[0]);
+    return;
+  }
+  if (searched.empty())
+    throw InputError(R"(models: nothing to search; write a setting as {{"from": 8, "to": 16}} or {{"choice": […]}})");
+  if (spec.json.at("split").at("validation") == 0)
+    throw InputError("split.validation: a search needs a validation part to score its trials");
+  spec.json["tune"] = complete(spec.json.value("tune", Json::object()), "tune");
+}
+
+/// In the spec's order, however they finish.
+std::vector<JobResult> train_all(const Json& models, const Json& seeds, const RunFiles& files, Scheduler& scheduler,
+                                 Console& console) {
+  Names order;
+  for (const auto& [model, settings] : models.items()) {
+    for (const int seed : seeds) {
+      order.push_back(fmt::format("{}-{}", model, seed));
+      scheduler.submit({.name = order.back(),
+                        .model = model,
+                        .settings = settings,
+                        .seed = seed,
+                        .folder = std::filesystem::absolute(files.root)});
+    }
+  }
+  std::vector<JobResult> results(order.size());
+  while (scheduler.pending() > 0) {
+    std::optional<JobResult> result = scheduler.collect();
+    if (!result) continue;
+    const FitReport& report = result->report;
+    const std::string epochs = report.steps == 0 ? ""
+                                                 : fmt::format(" ({} steps; kept epoch {} of {})", report.steps,
+                                                               report.kept_epoch, report.training_loss.size());
+    console.say(result->failure.empty()
+                    ? fmt::format("{}: trained in {}{}", result->job.name, format_seconds(result->seconds), epochs)
+                    : fmt::format("{}: failed: {}", result->job.name, result->failure));
+    JobResult& place = results[std::ranges::find(order, result->job.name) - order.begin()];
+    place = std::move(*result);
+  }
+  return results;
+}
+
+Json data_coverage(const Experiment& experiment) {
+  Json homes = Json::array();
+  for (const HomeData& home : experiment.homes()) {
+    const Frame& frame = home.frame;
+    const auto span = std::span(home.parts).subspan(frame.span_begin, frame.span_end - frame.span_begin);
+    homes.push_back({{"home", home.name},
+                     {"first", format_time(frame.grid.time(frame.span_begin))},
+                     {"last", format_time(frame.grid.time(frame.span_end - 1))},
+                     {"step_seconds", frame.grid.step},
+                     {"training_steps", std::ranges::count(span, Part::training)},
+                     {"validation_steps", std::ranges::count(span, Part::validation)},
+                     {"test_steps", std::ranges::count(span, Part::test)},
+                     {"missing_steps", std::ranges::count(span, Part::none)}});
+  }
+  return homes;
+}
+
+Json gather_metrics(const Experiment& experiment, const std::vector<JobResult>& results, const Json& checksums) {
+  Json rows = Json::array(), curves = Json::array(), failures = Json::array();
+  std::set<std::string> devices;
+  for (const JobResult& result : results) {
+    const Json who{{"model", result.job.model}, {"seed", result.job.seed}};
+    const auto add = [&](Json& list, const Json& more) { list.emplace_back(who).update(more); };
+    if (!result.failure.empty()) {
+      add(failures, {{"error", result.failure}});
+      continue;
+    }
+    devices.insert(result.device);
+    for (const Json& scores : result.scores) {
+      add(rows, scores);
+      rows.back().update({{"train_steps", result.report.steps}, {"train_seconds", result.seconds}});
+    }
+    if (result.report.steps == 0) continue;
+    add(curves, {{"kept_epoch", result.report.kept_epoch},
+                 {"training_loss", result.report.training_loss},
+                 {"validation_loss", result.report.validation_loss}});
+  }
+  if (rows.empty()) throw std::runtime_error(fmt::format("{}: {}", results[0].job.name, results[0].failure));
+  return {
+      {"format_version", 1},
+      {"results", rows},
+      {"summary", summarise_seeds(rows)},
+      {"zero", score_test_part(experiment, predict_zero(experiment))},
+      {"failures", failures},
+      {"data", data_coverage(experiment)},
+      {"provenance",
+       {{"version", kVersion}, {"device", fmt::format("{}", fmt::join(devices, "; "))}, {"data_sha256", checksums}}},
+      {"curves", curves}};
+}
+
+}  // namespace
+
+RunOutcome run_experiment(Command command, Spec spec, const std::optional<std::filesystem::path>& out,
+                          const Session& session) {
+  in_context(spec.origin, [&] { check_command(command, spec); });
+  const Experiment experiment(std::move(spec));
+  if (session.cluster != nullptr && session.cluster->rank() != 0) {
+    Scheduler::serve(experiment, session);
+    return {};
+  }
+  Console& console = session.console;
+  const Json& json = experiment.spec().json;
+  const Json work{{"spec", json}, {"data_sha256", experiment.checksums()}};
+  // A batch queue may start a search's command again after it has ended. That is no fault, and changes nothing.
+  if (const auto metrics = out && command == Command::tune ? RunFiles{*out}.metrics_of(work) : std::nullopt) {
+    const Scheduler dismissed(experiment, session);
+    console.say("This search has already finished.");
+    return {*out, *metrics};
+  }
+  const auto folder = out ? std::make_unique<RunFolder>(*out, work)
+                          : RunFolder::next_free(std::filesystem::path(experiment.spec().origin).stem(), work);
+  for (const std::string& note : experiment.notes()) console.say("note: " + note);
+
+  Scheduler scheduler(experiment, session);
+  console.say(fmt::format(
+      "{} {} on {}{}", folder->resumed() ? "Resuming" : "Writing to", folder->root.string(),
+      session.machine.open()->description(),
+      session.cluster != nullptr ? fmt::format(" and {} more MPI rank(s)", session.cluster->size() - 1) : ""));
+  Json best = json;
+  if (command == Command::tune) {
+    best["models"] = tune_models(experiment, *folder, scheduler, console);
+    best.erase("tune");
+    write_json(folder->best(), best);
+  }
+  const Json metrics = gather_metrics(
+      experiment, train_all(best.at("models"), json.at("seeds"), *folder, scheduler, console), work.at("data_sha256"));
+  folder->finish(metrics);
+  return {folder->root, metrics};
+}
+
+}  // namespace wattsplit

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "experiments/session.h"
+#include "experiments/spec.h"
+
+namespace wattsplit {
+
+enum class Command {
+  run,   ///< Train and test each model with each seed.
+  tune,  ///< First search the ranges in the models' settings; then do that with the best.
+};
+
+struct RunOutcome {
+  std::filesystem::path folder;
+  Json metrics;  ///< As in metrics.json. Null on all MPI ranks but the first.
+};
+
+/// Without `out`, the folder is runs/ and the spec's name. If a training diverges the others finish, and the metrics
+/// list it under `failures`; if all do, this throws.
+RunOutcome run_experiment(Command command, Spec spec, const std::optional<std::filesystem::path>& out,
+                          const Session& session);
+
+}  // namespace wattsplit

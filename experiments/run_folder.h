@@ -1,0 +1,58 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "support/json_fwd.h"
+
+namespace wattsplit {
+
+/// Where things lie in a run's folder.
+struct RunFiles {
+  std::filesystem::path root;
+
+  std::filesystem::path spec() const { return root / "spec.json"; }
+  /// Written last, so it marks a finished run.
+  std::filesystem::path metrics() const { return root / "metrics.json"; }
+  std::filesystem::path trials() const { return root / "trials.jsonl"; }
+  std::filesystem::path best() const { return root / "best.json"; }
+  std::filesystem::path model(const std::string& job) const { return root / "models" / (job + ".safetensors"); }
+  std::filesystem::path predictions(const std::string& job) const { return root / "predictions" / (job + ".csv"); }
+  /// Checkpoints and the results of single trainings, kept until the run finishes.
+  std::filesystem::path work(const std::string& name = "") const { return root / "work" / name; }
+
+  /// The metrics, if the folder holds this very `work` (see RunFolder), finished.
+  std::optional<Json> metrics_of(const Json& work) const;
+};
+
+void write_json(const std::filesystem::path& file, const Json& json);
+/// Nothing if there is no such file.
+std::optional<Json> read_json(const std::filesystem::path& file);
+
+/// One process's hold on a run's folder. The folder is new, or holds this same run, unfinished: so a run never
+/// overwrites another's results, and the same command goes on after a kill.
+class RunFolder : public RunFiles {
+ public:
+  /// `work` says what is to be done: the command, the complete spec and the data's checksums. Throws InputError if
+  /// `path` is in use, or holds anything else.
+  RunFolder(const std::filesystem::path& path, const Json& work);
+  /// The first of runs/NAME, runs/NAME-2 and so on that can be had.
+  static std::unique_ptr<RunFolder> next_free(const std::string& name, const Json& work);
+
+  RunFolder(const RunFolder&) = delete;
+  RunFolder& operator=(const RunFolder&) = delete;
+  /// A run that failed before it made anything leaves nothing behind, so the folder can be used again.
+  ~RunFolder();
+
+  bool resumed() const { return resumed_; }
+  void finish(const Json& results) const;
+
+ private:
+  void claim(const Json& work);
+
+  int lock_ = -1;
+  bool resumed_ = false;
+};
+
+}  // namespace wattsplit

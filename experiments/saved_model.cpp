@@ -1,0 +1,71 @@
+#include "experiments/saved_model.h"
+
+#include <algorithm>
+
+#include "experiments/features.h"
+#include "experiments/schema.h"
+
+namespace wattsplit {
+namespace {
+
+/// A model is passed around, so it keeps how its files were laid out, but not where they lay.
+Json layout_of(const Spec& spec, std::size_t index) {
+  Json home = spec.home(index);
+  for (const char* key : {"from", "to", "exclude"}) home.erase(key);
+  for (Json& source : home.at("sources"))
+    source["file"] = std::filesystem::path(source.at("file").get<std::string>()).filename().string();
+  return home;
+}
+
+SavedModel parse(const Safetensors& stored) {
+  if (!stored.metadata.contains("wattsplit") || !stored.metadata.contains("format_version"))
+    throw InputError("it is not a wattsplit model");
+  if (const std::string& version = stored.metadata.at("format_version");
+      version != std::to_string(SavedModel::kFormatVersion)) {
+    throw InputError("its format is version {}, and this wattsplit reads version {}; upgrade it", version,
+                     SavedModel::kFormatVersion);
+  }
+  SavedModel saved{complete(parse_json(stored.metadata.at("wattsplit")), "saved_model")};
+  const HomeSpec home = saved.home(0);
+  if (!home.home.step || saved.targets().empty() || std::ranges::count(saved.inputs(), "mains") == 0) {
+    throw InputError("its header lacks the step, the mains or the targets");
+  }
+  saved.model =
+      make_model(saved.description.at("model"), make_signature(saved.inputs(), saved.targets(), home, *home.home.step));
+  saved.model->load(stored.arrays);
+  return saved;
+}
+
+}  // namespace
+
+SavedModel SavedModel::read(const std::filesystem::path& file) {
+  const Safetensors stored = Safetensors::read(file);
+  return in_context(file.string(), [&] { return parse(stored); });
+}
+
+void SavedModel::write(const std::filesystem::path& file, const Experiment& experiment, const Json& settings,
+                       const Model& model) {
+  const Spec& spec = experiment.spec();
+  Json description{{"model", settings},
+                   {"inputs", spec.inputs_of(settings)},
+                   {"targets", spec.targets()},
+                   {"fsr", spec.json.at("fsr")}};
+  for (std::size_t n = 0; n < spec.home_count(); ++n) description["homes"].push_back(layout_of(spec, n));
+  description["mean_watts"] = mean_magnitude(experiment.homes().front().frame.column("mains"));
+  description["excluded"] = Json::array();
+  for (const HomeData& home : experiment.homes()) {
+    for (const ExcludedDay& day : home.excluded)
+      description["excluded"].push_back({{"day", format_date(day.day)}, {"watts", day.watts}});
+  }
+  const Safetensors stored{{{"format_version", std::to_string(kFormatVersion)}, {"wattsplit", description.dump()}},
+                           model.save()};
+  stored.write(file);
+}
+
+HomeSpec SavedModel::home(std::size_t index) const {
+  HomeSpec spec(description.at("homes").at(index), targets(), "");
+  spec.keep_only(columns_for(inputs()));
+  return spec;
+}
+
+}  // namespace wattsplit

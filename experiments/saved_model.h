@@ -1,0 +1,26 @@
+#pragma once
+
+#include "experiments/experiment.h"
+
+namespace wattsplit {
+
+/// A model's file: its arrays, and in the header all that `predict` needs to make its inputs. docs/formats.md has the
+/// layout.
+struct SavedModel {
+  static constexpr int kFormatVersion = 1;
+
+  Json description;  ///< model, inputs, targets, fsr, homes, mean_watts, excluded
+  std::unique_ptr<Model> model;
+
+  /// Throws InputError, naming the file, if it is damaged or from a later version.
+  static SavedModel read(const std::filesystem::path& file);
+  static void write(const std::filesystem::path& file, const Experiment& experiment, const Json& settings,
+                    const Model& model);
+
+  Names inputs() const { return description.at("inputs"); }
+  Names targets() const { return description.at("targets"); }
+  /// One of the homes of the spec that trained it, cut down to the columns that the inputs need.
+  HomeSpec home(std::size_t index) const;
+};
+
+}  // namespace wattsplit

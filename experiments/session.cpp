@@ -1,0 +1,54 @@
+#include "experiments/session.h"
+
+#include <omp.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "experiments/cluster.h"
+#include "support/error.h"
+
+namespace wattsplit {
+namespace {
+
+// One training keeps about half of a large GPU busy, and that with short kernels. Gains end at about this many.
+constexpr int kJobsPerGpu = 8;
+
+}  // namespace
+
+Machine Machine::choose(const std::string& device, int threads, int jobs, Console& console, const Cluster* cluster) {
+  const int neighbours = cluster != nullptr ? cluster->ranks_on_host() : 1;
+  const int place = cluster != nullptr ? cluster->rank_on_host() : 0;
+  Machine machine;
+  // OpenMP's count follows the process's affinity and OMP_NUM_THREADS.
+  const int fair_share = static_cast<int>(std::thread::hardware_concurrency()) / neighbours;
+  machine.threads = threads > 0 ? threads : std::max(1, std::min(omp_get_max_threads(), fair_share));
+
+  const int count = device == "cpu" ? 0 : count_gpus();
+  for (int index = 0; index < count; ++index) {
+    if (index % neighbours != place % count) continue;
+    try {
+      open_cuda(index);
+      machine.gpus.push_back(index);
+    } catch (const std::runtime_error& error) {
+      console.say(fmt::format("GPU {} cannot be used: {}", index, error.what()));
+    }
+  }
+  if (device == "cuda" && machine.gpus.empty()) {
+    try {
+      open_cuda(0);
+    } catch (const std::runtime_error& error) {
+      throw InputError("--device cuda: no GPU can be used ({})", error.what());
+    }
+  }
+  machine.jobs = jobs > 0               ? jobs
+                 : machine.gpus.empty() ? machine.threads
+                                        : kJobsPerGpu * static_cast<int>(machine.gpus.size());
+  return machine;
+}
+
+std::unique_ptr<Device> Machine::open(int slot) const {
+  return gpus.empty() ? open_cpu(threads) : open_cuda(gpus[slot % gpus.size()]);
+}
+
+}  // namespace wattsplit

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "experiments/exclusions.h"
+#include "experiments/spec.h"
+#include "models/model.h"
+
+namespace wattsplit {
+
+struct HomeData {
+  std::string name;
+  HomeSpec spec;
+  Frame frame;
+  std::vector<ExcludedDay> excluded;
+  Rows test;
+  std::vector<Part> parts;
+};
+
+/// Sets each home's `test` and `parts` by a spec's `split`. Throws InputError if a part that is needed comes out empty.
+void split_homes(std::vector<HomeData>& homes, const Json& split, const Names& targets);
+
+}  // namespace wattsplit

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "experiments/scheduler.h"
+
+namespace wattsplit {
+
+/// Searches each model that has ranges, going on from the trials that the folder already holds, and returns the spec's
+/// `models` with the best settings in their place.
+Json tune_models(const Experiment& experiment, const RunFiles& files, Scheduler& scheduler, Console& console);
+
+}  // namespace wattsplit

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+
+struct evp_md_ctx_st;
+
+namespace wattsplit {
+
+/// A checksum of bytes that come in pieces.
+class Digest {
+ public:
+  /// `algorithm` is OpenSSL's name for it: "SHA256" or "MD5".
+  explicit Digest(const char* algorithm);
+
+  void add(std::span<const std::byte> bytes);
+  /// In lower-case hexadecimal. It ends the digest.
+  std::string finish();
+
+ private:
+  std::shared_ptr<evp_md_ctx_st> context_;
+};
+
+std::string digest_of_file(const std::filesystem::path& file, const char* algorithm);
+
+}  // namespace wattsplit

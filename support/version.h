@@ -1,0 +1,8 @@
+#pragma once
+
+namespace wattsplit {
+
+/// CMakeLists.txt reads the project's version from here.
+constexpr const char* kVersion = "0.1.0";
+
+}  // namespace wattsplit

@@ -1,0 +1,1 @@
+wattsplit_test(experiments SOURCES pruning_test.cpp LIBRARIES wattsplit::experiments)
