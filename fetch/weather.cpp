@@ -1,0 +1,56 @@
+#include "fetch/weather.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <ctime>
+
+#include "support/json.h"
+
+namespace wattsplit {
+namespace {
+
+/// To four decimals, or 11 m: far finer than any provider's grid, and never in exponent form.
+std::string format_degrees(std::string_view option, double degrees, double limit) {
+  if (std::isnan(degrees) || std::abs(degrees) > limit) {
+    throw InputError("{}: {} is not from -{} to {} degrees", option, degrees, limit, limit);
+  }
+  return fmt::format("{}", std::round(degrees * 1e4) / 1e4 + 0.0);  // Adding zero turns -0 into 0.
+}
+
+void check_days(const WeatherService& service, Day from, Day to) {
+  if (from > to) throw InputError("--from {} is after --to {}", format_date(from), format_date(to));
+  if (from < service.first_day) {
+    throw InputError("--from: the weather of {} starts on {}", service.provider, format_date(service.first_day));
+  }
+  const Day today = floor_div(std::time(nullptr), kDay);
+  if (to > today)
+    throw InputError("--to: {} is in the future; today is {} in UTC", format_date(to), format_date(today));
+}
+
+std::string format_for(const WeatherService& service, Day day) {
+  const Date date = date_of(day);
+  return fmt::format("{1}{0}{2:02}{0}{3:02}", service.date_separator, date.year, date.month, date.day);
+}
+
+}  // namespace
+
+RemoteFile weather_file(const WeatherService& service, const FetchRequest& request) {
+  if (!request.latitude || !request.longitude || request.from.empty() || request.to.empty()) {
+    throw InputError("weather needs all of --latitude, --longitude, --from and --to");
+  }
+  const std::string latitude = format_degrees("--latitude", *request.latitude, 90);
+  const std::string longitude = format_degrees("--longitude", *request.longitude, 180);
+  const Day from = in_context("--from", [&] { return parse_date(request.from); });
+  const Day to = in_context("--to", [&] { return parse_date(request.to); });
+  check_days(service, from, to);
+
+  // The name holds the whole question, so that one answer is never taken for another's.
+  return {
+      .name =
+          fmt::format("{}_{}_{}_{}_{}.csv", service.provider, latitude, longitude, format_date(from), format_date(to)),
+      .url = fmt::format(fmt::runtime(service.url), fmt::arg("latitude", latitude), fmt::arg("longitude", longitude),
+                         fmt::arg("from", format_for(service, from)), fmt::arg("to", format_for(service, to)))};
+}
+
+}  // namespace wattsplit

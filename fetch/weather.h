@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "data/time.h"
+#include "fetch/catalogue.h"
+
+namespace wattsplit {
+
+struct WeatherService {
+  std::string provider;
+  std::string url;             ///< With {latitude}, {longitude}, {from} and {to} to fill in.
+  std::string date_separator;  ///< What it wants between year, month and day.
+  Day first_day = 0;
+};
+
+/// The file of hourly weather for the request's place and days. Throws InputError if those are missing or impossible.
+RemoteFile weather_file(const WeatherService& service, const FetchRequest& request);
+
+}  // namespace wattsplit
