@@ -52,18 +52,15 @@ def run_optuna(program: Program, problem: str, sampler: str, seed: int) -> Run:
 
 
 def run_search(program: Program, problem: str, method: str, seed: int, cache: Path | None) -> Run:
-    run: Run
     if method in OUR_METHODS:
-        run = program.ask("search", problem=problem, seed=seed, method=method, trials=max(BUDGETS))
-        return run
+        return list(program.ask("search", problem=problem, seed=seed, method=method, trials=max(BUDGETS)))
     if cache is None:
         return run_optuna(program, problem, method, seed)
     file = cache / f"{method} {optuna.__version__} {problem} {seed}.json"
     if not file.exists():
         cache.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(run_optuna(program, problem, method, seed)))
-    run = json.loads(file.read_text())
-    return run
+    return list(json.loads(file.read_text()))
 
 
 def print_row(*cells: object) -> None:
