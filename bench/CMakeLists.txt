@@ -4,6 +4,9 @@ function(wattsplit_bench name)
 endfunction()
 
 wattsplit_bench(step_time wattsplit::experiments)
+wattsplit_bench(classical_speed wattsplit::classical wattsplit::data)
+wattsplit_bench(read_speed wattsplit::data)
+wattsplit_bench(search_regret wattsplit::bayesopt)
 wattsplit_bench(fsr_speed wattsplit::data wattsplit::fsr)
 
 if(WATTSPLIT_HAS_CUDA)

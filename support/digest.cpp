@@ -24,12 +24,12 @@ std::string Digest::finish() {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
-std::string digest_of_file(const std::filesystem::path& file, const char* algorithm) {
+std::string digest_of_file(const std::filesystem::path& file, const char* algorithm, const std::function<void()>& between_blocks) {
   Digest digest(algorithm);
   std::ifstream stream(file, std::ios::binary);
   std::vector<char> block(1 << 20);
   while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0)
-    digest.add(std::as_bytes(std::span(block).first(stream.gcount())));
+    { between_blocks(); digest.add(std::as_bytes(std::span(block).first(stream.gcount()))); }
   if (!stream.eof()) throw InputError("{}: cannot read it", file.string());
   return digest.finish();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -23,6 +24,7 @@ class Digest {
   std::shared_ptr<evp_md_ctx_st> context_;
 };
 
-std::string digest_of_file(const std::filesystem::path& file, const char* algorithm);
+/// `between_blocks` may throw, to give up on a long file.
+std::string digest_of_file(const std::filesystem::path& file, const char* algorithm, const std::function<void()>& between_blocks = [] {});
 
 }  // namespace wattsplit
