@@ -25,8 +25,8 @@ def main() -> None:
     program, file, step = sys.argv[1:]
     headers = list(pd.read_csv(file, nrows=1).columns[1:])
     for wanted in (headers[:1], headers):
-        lines = [subprocess.check_output([program, file, step, *wanted], text=True).strip() for _ in range(RUNS)]
-        print(f"wattsplit, {len(wanted)} column(s): {min(lines, key=lambda line: float(line.split()[0]))}")
+        lines = [subprocess.check_output([program, file, step, *wanted], text=True) for _ in range(RUNS)]
+        print(f"wattsplit, {len(wanted)} column(s): {min(float(line.split()[0]) for line in lines):.3f} s of CPU")
     rivals: dict[str, Callable[[], object]] = {
         "pandas, dates left as text": lambda: pd.read_csv(file),
         "pandas, dates parsed": lambda: pd.read_csv(file, parse_dates=[0]),

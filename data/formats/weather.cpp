@@ -56,7 +56,8 @@ void describe(TableFile& file, std::string_view format, std::initializer_list<Va
       // Only the first: channels that share a label are summed.
       if (std::ranges::count(used, known->label) == 0) channel.label = used.emplace_back(known->label);
     }
-    const auto conversion = std::ranges::find(kConversions, channel.other_unit, &Conversion::from);
+    const auto conversion = std::ranges::find(kConversions, simplified(channel.other_unit),
+                                              [](const Conversion& c) { return simplified(c.from); });
     if (conversion == kConversions.end()) continue;
     channel.other_unit = conversion->to;
     file.cells[i].scale = conversion->scale;

@@ -45,7 +45,8 @@ bool Meter::sees_counter(std::span<const double> values) const {
 void Meter::judge_shape(std::span<const double> values, bool beside_counter) {
   if (counter_ || cumulative_) return;
   if (is_energy(unit_)) {
-    if (!sees_counter(values) && !(beside_counter && !judged_ && shape_of(values).falls == 0)) return;
+    const bool is_like_its_neighbour = beside_counter && !judged_ && shape_of(values).falls == 0;
+    if (!sees_counter(values) && !is_like_its_neighbour) return;
     counter_.emplace();
     if (joules_ == 0) return;
     fault_ = fmt::format("{}: {} looks like a running total only in part; set \"cumulative\" to true or false", file_,

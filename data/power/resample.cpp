@@ -39,7 +39,7 @@ Seconds usual_interval(std::span<const Seconds> times) {
 
 Beat beat_of(std::span<const Seconds> times) {
   const Seconds interval = usual_interval(times);
-  return {interval, has_fixed_beat(times, interval)};
+  return {interval, interval == 0 || has_fixed_beat(times, interval)};
 }
 
 Seconds IntervalVote::winner() const {

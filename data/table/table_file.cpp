@@ -234,7 +234,7 @@ TableFile::TableFile(Source file_source, Layout file_layout)
     const bool holds_time = column == layout.time_column || column == layout.clock_column;
     cells.push_back({.column = column});
     channels.push_back({.header = header,
-                        .measure = measure_in_header(header + ' ' + below),
+                        .measure = measure_in_header(fmt::format("{} {}", header, below)),
                         .unit = unit_in_header(below) ? unit_in_header(below) : unit_in_header(header),
                         .other_unit = below.empty() ? unit_in_brackets(header) : below,
                         .listed = content <= Content::numbers && !holds_time && !header.empty(),

@@ -173,6 +173,7 @@ TEST_F(Exports, InspectionAndGuessingTellTheColumnsApart) {
       "2024-01-01 00:00,1,1500,1700,0.1,230,4,a\n2024-01-01 01:00,,2500,2700,0.2,231,5,b\n");
   const Inspection inspection = inspect(source);
   std::vector<std::string> found;
+  found.reserve(inspection.columns.size());
   for (const ColumnReport& column : inspection.columns) {
     found.push_back(fmt::format("{} {} {:g} {}", measure_name(column.kind), column.unit, column.energy_kwh.value_or(-1),
                                 column.missing));
