@@ -18,6 +18,9 @@ endif()
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # kernels/cpu/workers.cpp says why it is static.
+  find_library(OpenMP_gomp_LIBRARY libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
+endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # wattsplit_library(NAME sources...) makes wattsplit_NAME, whose headers are included as "NAME/header.h".

@@ -17,3 +17,4 @@ target_link_libraries(test_devices PUBLIC wattsplit::fibers GTest::gtest PRIVATE
 foreach(folder support nn optim data fetch fsr bayesopt models experiments cli)
   add_subdirectory(${folder})
 endforeach()
+add_subdirectory(fuzz)

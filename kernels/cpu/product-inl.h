@@ -59,7 +59,10 @@ struct Upcoming {
   const float* end = nullptr;
 
   void fetch(int lines) {
-    for (; lines > 0 && next < end; --lines, next += 16) __builtin_prefetch(next, 0, 2);
+    for (; lines > 0 && next < end; --lines, next += 16) {
+      __builtin_prefetch(next, 0, 2);
+      asm volatile("");  // Or GCC drops the loop, as having no effect.
+    }
   }
 };
 

@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <exception>
 
 #ifdef __x86_64__
@@ -29,6 +30,13 @@ constexpr uint64_t kFlushBits = 0;
 uint64_t float_mode() { return 0; }
 void set_float_mode(uint64_t /*mode*/) {}
 #endif
+
+// By default GCC's OpenMP has an idle thread spin for milliseconds. When another process takes a core, the thread that
+// it waits for is then not running, and a step takes ten times as long. Its one control for that is this variable,
+// which it reads as it starts: so it is linked statically, and this runs first.
+[[gnu::constructor(101)]] void spin_only_briefly() {
+  if (std::getenv("OMP_WAIT_POLICY") == nullptr) setenv("GOMP_SPINCOUNT", "3000", /*replace=*/0);
+}
 
 }  // namespace
 

@@ -118,7 +118,7 @@ class Tune(Workspace):
         self.spec["models"]["tiny"] = {
             "type": "lstm",
             "window": 24,
-            "hidden": [8],
+            "hidden": [32],
             "train": {"steps": 8000, "batch": 16},
         }
         process = self.start(command="run")
@@ -126,10 +126,13 @@ class Tune(Workspace):
         process.send_signal(signal.SIGSTOP)
         self.assert_refused(self.run_spec(status=2), "another process")
         process.send_signal(signal.SIGCONT)
-        time.sleep(0.3)
-        process.send_signal(signal.SIGINT)
-        self.assertIn("interrupted", process.communicate()[1])
-        self.assertTrue((self.folder / "out/work/tiny-0.checkpoint").exists())
+        for delay in (0.1, 0.4, 1.6, 6.4):  # Until the first epoch is over, there is nothing to save.
+            time.sleep(delay)
+            process.send_signal(signal.SIGINT)
+            self.assertIn("interrupted", process.communicate()[1])
+            if (self.folder / "out/work/tiny-0.checkpoint").exists():
+                break
+            process = self.start(command="run")
         self.assertIn("Resuming", self.run_spec().stderr)
         self.run_spec(out="unbroken")
         self.assertEqual(self.text("out/predictions/tiny-0.csv"), self.text("unbroken/predictions/tiny-0.csv"))
