@@ -1,0 +1,1 @@
+wattsplit_test(classical SOURCES contract_test.cpp LIBRARIES wattsplit::classical)
