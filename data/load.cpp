@@ -189,14 +189,10 @@ StepMeans means_of(const PowerPart& part, const Grid& grid) {
   return sum;
 }
 
-Column power_column(const std::vector<PowerPart>& parts, const Grid& grid, const std::vector<Day>& exclude) {
+Column power_column(const std::vector<PowerPart>& parts, const Grid& grid) {
   StepMeans means = means_of(parts[0], grid);
   for (const PowerPart& part : std::span(parts).subspan(1)) means.join(means_of(part, grid));
-  Column watts = std::move(means).column(grid.step);
-  for (const Day day : exclude) {
-    std::fill(watts.data() + grid.first_row_of(day), watts.data() + grid.first_row_of(day + 1), kMissing);
-  }
-  return watts;
+  return std::move(means).column(grid.step);
 }
 
 Column weather_column(std::string_view name, Weather& weather, const Grid& grid) {
@@ -236,7 +232,7 @@ Frame load_home(const Home& home) {
   frame.span_begin = frame.grid.row_at(span.first);
   frame.span_end = frame.grid.row_at(span.last + step);
 
-  for (const auto& [name, parts] : readings.power) frame.columns[name] = power_column(parts, frame.grid, home.exclude);
+  for (const auto& [name, parts] : readings.power) frame.columns[name] = power_column(parts, frame.grid);
   for (auto& [name, weather] : readings.weather) frame.columns[name] = weather_column(name, weather, frame.grid);
   return frame;
 }

@@ -62,7 +62,6 @@ struct Home {
   std::optional<Day> from;              ///< By default, the day of the first power reading.
   std::optional<Day> to;                ///< Included. By default, the day of the last power reading.
   std::vector<Source> sources;          ///< Columns of one name in several sources are joined.
-  std::vector<Day> exclude;             ///< Days whose power readings are blanked.
 };
 
 }  // namespace wattsplit

@@ -78,7 +78,7 @@ Json score_test_part(const Experiment& experiment, const std::vector<Prediction>
 
 double score_validation_part(const Experiment& experiment, const Json& settings, const Model& model,
                              const Hardware& hardware) {
-  const std::span<const Record> records = experiment.records(settings).first(experiment.homes().size());
+  const std::span<const Record> records = experiment.records(settings);
   const bool squared = experiment.spec().json.at("tune").at("score") == "mse";
   const auto size_of = [&](double error) { return squared ? error * error : std::abs(error); };
   const std::vector<double> means = training_means(records);

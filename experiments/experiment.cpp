@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "experiments/features.h"
+#include "experiments/model_defaults.h"
 #include "experiments/search_space.h"
 #include "support/digest.h"
-#include "support/random.h"
 
 namespace wattsplit {
 
@@ -14,8 +14,11 @@ Experiment::Experiment(Spec spec) : spec_(std::move(spec)) {
   load_homes();
   in_context(spec_.origin, [&] {
     split_homes(homes_, spec_.json.at("split"), spec_.targets());
+    int64_t training_steps = 0;
+    for (const HomeData& home : homes_) training_steps += std::ranges::count(home.parts, Part::training);
     // A fault in the last model should not wait for the others to train.
     for (const auto& [name, settings] : spec_.json.at("models").items()) {
+      settings = complete_for_data(spec_.given_models.at(name), name, step(), training_steps);
       const Json concrete = SearchSpace(name, settings).lowest();
       in_context("models." + name, [&] {
         make_model(concrete, signature(concrete));
@@ -69,31 +72,15 @@ Signature Experiment::signature(const Json& settings) const {
   return make_signature(spec_.inputs_of(settings), spec_.targets(), homes_.front().spec, step());
 }
 
-// FSR's long windows need a year of history, which a user's file often lacks. A shortened record shows the model some
-// of its training days again, as they would look near the start of such a file.
-Record Experiment::make_record(const HomeData& home, const Names& inputs, bool shortened) const {
-  const Grid& grid = home.frame.grid;
-  const Json& fsr_entry = spec_.json.at("fsr");
-  Record record{.parts = home.parts};
-  std::vector<std::size_t> visible_days;
-  Random random(spec_.json.at("split").at("seed"), 1);
-  for (std::size_t day = 0; shortened && day < grid.days; ++day) {
-    // Even on a log scale, so that each window from the week's to the year's is lost about as often.
-    visible_days.push_back(static_cast<std::size_t>(std::pow(fsr::kYearDays, random.uniform(0.2, 1))));
-    const bool shown = random.uniform() < fsr_entry.at("short_histories") && visible_days.back() <= day;
-    for (Part& part : std::span(record.parts).subspan(day * grid.steps_per_day(), grid.steps_per_day())) {
-      if (!shown || part != Part::training) part = Part::none;
-    }
-  }
-  record.inputs = make_features(inputs, home.frame, home.spec.holidays, fsr_entry, visible_days).inputs;
-
+Record Experiment::make_record(const HomeData& home, const Names& inputs) const {
   const Names targets = spec_.targets();
-  record.targets = StepMatrix(record.inputs.steps, static_cast<int>(targets.size()), kMissing);
+  Record record{make_features(inputs, home.frame, home.spec.holidays, spec_.json.at("fsr")).inputs,
+                StepMatrix(std::ssize(home.parts), static_cast<int>(targets.size()), kMissing), home.parts};
   for (int c = 0; c < record.targets.channels; ++c) {
     const Column& column = home.frame.column(targets[c]);
     for (int64_t row = 0; row < record.targets.steps; ++row) {
-      if (record.parts[row] == Part::training || record.parts[row] == Part::validation)
-        record.targets.at(row, c) = column[row];
+      const Part part = record.parts[row];
+      if (part == Part::training || part == Part::validation) record.targets.at(row, c) = column[row];
     }
   }
   return record;
@@ -102,15 +89,9 @@ Record Experiment::make_record(const HomeData& home, const Names& inputs, bool s
 std::span<const Record> Experiment::records(const Json& settings) const {
   const Names inputs = spec_.inputs_of(settings);
   const std::lock_guard lock(mutex_);
-  if (!records_.contains(inputs)) {
-    std::vector<Record> made;
-    for (const bool shortened : {false, true}) {
-      if (shortened && (!uses_fsr(inputs) || spec_.json.at("fsr").at("short_histories") == 0)) break;
-      for (const HomeData& home : homes_) made.push_back(make_record(home, inputs, shortened));
-    }
-    records_[inputs] = std::move(made);
-  }
-  return records_.at(inputs);
+  std::vector<Record>& records = records_[inputs];
+  while (records.size() < homes_.size()) records.push_back(make_record(homes_[records.size()], inputs));
+  return records;
 }
 
 }  // namespace wattsplit

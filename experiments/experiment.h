@@ -24,13 +24,12 @@ class Experiment {
 
   Signature signature(const Json& settings) const;
 
-  /// What a model with these settings learns from: a record for each home, in order, and then perhaps copies with
-  /// shortened histories. They hold no test target.
+  /// What a model with these settings learns from: a record for each home, in order. They hold no test target.
   std::span<const Record> records(const Json& settings) const;
 
  private:
   void load_homes();
-  Record make_record(const HomeData& home, const Names& inputs, bool shortened) const;
+  Record make_record(const HomeData& home, const Names& inputs) const;
 
   Spec spec_;
   std::vector<HomeData> homes_;

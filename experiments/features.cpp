@@ -55,8 +55,7 @@ Signature make_signature(const Names& inputs, const Names& targets, const HomeSp
   return signature;
 }
 
-Features make_features(const Names& inputs, const Frame& frame, const Holidays& holidays, const Json& fsr_entry,
-                       std::span<const std::size_t> visible_days) {
+Features make_features(const Names& inputs, const Frame& frame, const Holidays& holidays, const Json& fsr_entry) {
   const Grid& grid = frame.grid;
   int channels = 0;
   for (const std::string& input : inputs) channels += static_cast<int>(channels_of(input));
@@ -73,7 +72,7 @@ Features make_features(const Names& inputs, const Frame& frame, const Holidays& 
       for (Column& column : calendar_channels(input, grid, frame.zone, holidays)) append(std::move(column));
     } else if (is_fsr(input)) {
       fsr::Features waves = fsr::make_features(frame.column("mains"), frame.column(input.substr(kFsr.size())),
-                                               fsr_settings(fsr_entry, grid), visible_days);
+                                               fsr_settings(fsr_entry, grid));
       append(std::move(waves.load));
       append(std::move(waves.weather));
       for (std::size_t day = 0; day < grid.days; ++day) features.short_history[day] = waves.lacks_history[day].any();

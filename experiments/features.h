@@ -24,9 +24,7 @@ struct Features {
 };
 
 /// An input is a column, "calendar.X", or "fsr.X" for the selected components of the mains and of column X.
-/// `visible_days` may cap each day's history, as in fsr::make_features.
-Features make_features(const Names& inputs, const Frame& frame, const Holidays& holidays, const Json& fsr_entry,
-                       std::span<const std::size_t> visible_days = {});
+Features make_features(const Names& inputs, const Frame& frame, const Holidays& holidays, const Json& fsr_entry);
 
 /// Of the readings that there are.
 double mean_magnitude(std::span<const float> readings);

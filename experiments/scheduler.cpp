@@ -11,6 +11,13 @@ namespace {
 constexpr std::chrono::milliseconds kBetweenPolls{5};
 constexpr std::chrono::milliseconds kBetweenRedraws{200};
 
+/// Ranks that were started with different specs, or that see different files, must not train for each other.
+Json identity_of(const Experiment& experiment) {
+  Json spec = experiment.spec().json;
+  spec.erase("data_dir");
+  return {spec, experiment.checksums().at("readings")};
+}
+
 }  // namespace
 
 Scheduler::Scheduler(const Experiment& experiment, const Session& session)
@@ -18,7 +25,11 @@ Scheduler::Scheduler(const Experiment& experiment, const Session& session)
   free_.assign(session.cluster != nullptr ? session.cluster->size() : 1, 0);
   free_[0] = session.machine.jobs;
   for (Json greeting; std::ranges::count(free_, 0) > 0; std::this_thread::sleep_for(kBetweenPolls)) {
-    if (const auto rank = session.cluster->receive(greeting)) free_[*rank] = greeting.at("slots");
+    const std::optional<int> rank = session.cluster->receive(greeting);
+    if (!rank) continue;
+    if (greeting.at("identity") != identity_of(experiment))
+      throw InputError("MPI rank {} has another spec or other data than rank 0", *rank);
+    free_[*rank] = greeting.at("slots");
   }
   slots_ = std::reduce(free_.begin(), free_.end());
 }
@@ -30,7 +41,7 @@ Scheduler::~Scheduler() {
 void Scheduler::serve(const Experiment& experiment, const Session& session) {
   Cluster& cluster = *session.cluster;
   WorkerPool pool(experiment, session);
-  cluster.send(0, {{"slots", session.machine.jobs}});
+  cluster.send(0, {{"slots", session.machine.jobs}, {"identity", identity_of(experiment)}});
   for (Json jobs;;) {
     if (cluster.receive(jobs)) {
       if (jobs.is_null()) return;

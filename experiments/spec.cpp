@@ -88,7 +88,7 @@ Spec Spec::from_json(Json json, const std::filesystem::path& folder, const SpecO
     in_context("--set " + setting, [&] { apply_setting(json, setting); });
   const auto data_dir = overrides.data_dir.value_or(folder / complete(json).value("data_dir", "."));
   json["data_dir"] = std::filesystem::weakly_canonical(std::filesystem::absolute(data_dir)).string();
-  Spec spec{complete(json), "the spec"};
+  Spec spec{complete(json), "the spec", json.at("models")};
   select_models(spec.json.at("models"), overrides.models);
   check_names(spec);
   return spec;

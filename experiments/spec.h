@@ -18,6 +18,7 @@ struct SpecOverrides {
 struct Spec {
   Json json;
   std::string origin;  ///< Its file, for messages.
+  Json given_models;   ///< As written, since some defaults depend on the data.
 
   /// Throws InputError, with the file and the JSON path.
   static Spec read(const std::filesystem::path& file, const SpecOverrides& overrides = {});

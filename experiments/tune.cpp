@@ -106,8 +106,11 @@ class ModelSearch {
     const Json settings = space_.settings_with(params);
     // Trials' losses can be compared epoch by epoch only if they are of one kind.
     if (stop_early_ && settings.contains("train") && !space_.varies("scaling") && !space_.varies("train.loss")) {
-      const Json& train = settings.at("train");
-      running.hurdles = hurdles_from(finished_, std::max(2, train.at("patience").get<int>() / 2));
+      // The first hurdle comes at half the patience, or sooner if trainings are short.
+      int longest = 0;
+      for (const Trial& trial : finished_) longest = std::max(longest, static_cast<int>(trial.curve.size()));
+      const int patience = settings.at("train").at("patience");
+      running.hurdles = hurdles_from(finished_, std::max(1, std::min(patience / 2, longest / 4)));
     }
     submit_repeats(running, stop_early_ ? 1 : repeats_);
   }

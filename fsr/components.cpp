@@ -11,7 +11,6 @@
 #include "fsr/least_squares.h"
 
 namespace wattsplit::fsr {
-namespace {
 
 using Complex = std::complex<double>;
 
@@ -71,8 +70,6 @@ std::array<double, 2> fit_wave(const Sums& sums) {
   return coefficients;
 }
 
-}  // namespace
-
 /// Fits one shape of window anywhere in a series. Sums add up, so a window's are the difference of two running totals.
 class Decomposer::SlidingFit {
  public:
@@ -91,11 +88,11 @@ class Decomposer::SlidingFit {
   std::size_t component() const { return shape_.component; }
   bool applies_to(std::size_t day) const { return std::ranges::binary_search(pool_, day); }
 
-  /// Nothing if the window reaches outside the series or its visible days.
-  std::optional<Component> fit(std::size_t day, std::size_t visible_days) const {
+  /// Nothing if the window reaches outside the series.
+  std::optional<Component> fit(std::size_t day) const {
     const std::size_t place = std::ranges::lower_bound(pool_, day) - pool_.begin();
     const std::ptrdiff_t start = window_start(window_, place, shape_.days);
-    if (start < 0 || start + shape_.days > pool_.size() || day - pool_[start] >= visible_days) return std::nullopt;
+    if (start < 0 || start + shape_.days > pool_.size()) return std::nullopt;
 
     // Turn the angles back, so that they count from the day's first step.
     const auto [a, b] = fit_wave((totals_[start + shape_.days] - totals_[start]).turned(std::conj(angle_of(place))));
@@ -154,12 +151,12 @@ Decomposer::Decomposer(std::span<const float> series, const Settings& settings)
 
 Decomposer::~Decomposer() = default;
 
-Decomposition Decomposer::decompose(std::size_t day, std::size_t visible_days) const {
+Decomposition Decomposer::decompose(std::size_t day) const {
   if (day >= days()) throw std::invalid_argument(fmt::format("fsr: no day {} in a series of {} days", day, days()));
   Decomposition result{.dc = day_means_[day]};
   for (const SlidingFit& sliding : fits_) {
     if (!sliding.applies_to(day)) continue;
-    std::optional<Component> wave = sliding.fit(day, visible_days);
+    std::optional<Component> wave = sliding.fit(day);
     result.lacks_history[sliding.component()] = !wave;
     if (!wave) wave = Component{.values = std::vector<double>(steps_per_day_)};
     result.dc -= std::reduce(wave->values.begin(), wave->values.end()) / static_cast<double>(steps_per_day_);

@@ -44,7 +44,7 @@ struct Component {
 /// One day of one series.
 struct Decomposition {
   std::array<Component, kComponents> components;
-  ComponentSet lacks_history;  ///< These components' windows reach outside the visible days, so they are zero.
+  ComponentSet lacks_history;  ///< These components' windows reach outside the series, so they are zero.
   double dc = 0;               ///< The mean of the day's readings less that of all seven waves. NaN without readings.
 
   /// The DC term plus the chosen components, [steps_per_day].
@@ -62,8 +62,7 @@ class Decomposer {
 
   std::size_t days() const { return day_means_.size(); }
 
-  /// As if the series began `visible_days` - 1 days before `day`.
-  Decomposition decompose(std::size_t day, std::size_t visible_days = kYearDays) const;
+  Decomposition decompose(std::size_t day) const;
 
  private:
   class SlidingFit;

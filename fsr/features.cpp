@@ -27,20 +27,18 @@ ComponentSet select(const std::array<double, kComponents>& correlations, double 
   return selected;
 }
 
-Features make_features(std::span<const float> load, std::span<const float> weather, const Settings& settings,
-                       std::span<const std::size_t> visible_days) {
+Features make_features(std::span<const float> load, std::span<const float> weather, const Settings& settings) {
   const Decomposer load_waves(load, settings);
   const Decomposer weather_waves(weather, settings);
-  if (load.size() != weather.size() || (!visible_days.empty() && visible_days.size() != load_waves.days())) {
-    throw std::invalid_argument("make_features: the load, the weather and the caps must cover the same days");
+  if (load.size() != weather.size()) {
+    throw std::invalid_argument("make_features: the load and the weather must cover the same days");
   }
   Features features;
   features.load.reserve(load.size());
   features.weather.reserve(weather.size());
   for (std::size_t day = 0; day < load_waves.days(); ++day) {
-    const std::size_t visible = visible_days.empty() ? kYearDays : visible_days[day];
-    const Decomposition load_day = load_waves.decompose(day, visible);
-    const Decomposition weather_day = weather_waves.decompose(day, visible);
+    const Decomposition load_day = load_waves.decompose(day);
+    const Decomposition weather_day = weather_waves.decompose(day);
     const ComponentSet selected = select(correlate(load_day, weather_day), settings.threshold);
     append(features.load, load_day.combine(selected));
     append(features.weather, weather_day.combine(selected));

@@ -21,10 +21,6 @@ struct Features {
 };
 
 /// `load` and `weather` are [days, steps_per_day] with NaN for gaps.
-///
-/// `visible_days` is empty, or caps each day's history: day d gets the features that it would have in a record that
-/// began visible_days[d] - 1 days before it. kYearDays or more hides nothing.
-Features make_features(std::span<const float> load, std::span<const float> weather, const Settings& settings,
-                       std::span<const std::size_t> visible_days = {});
+Features make_features(std::span<const float> load, std::span<const float> weather, const Settings& settings);
 
 }  // namespace wattsplit::fsr

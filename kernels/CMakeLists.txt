@@ -13,6 +13,10 @@ target_link_libraries(wattsplit_kernels PRIVATE hwy::hwy fmt::fmt OpenMP::OpenMP
 target_compile_definitions(wattsplit_kernels PRIVATE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
 
+# Highway includes each CPU file once for every instruction set, and a back end's dispatch must not precede its ops.
+set_source_files_properties(${cpu_sources} ${cuda_sources} cpu/backend.cpp reference/backend.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(WATTSPLIT_HAS_CUDA)
   target_sources(wattsplit_kernels PRIVATE cuda/graph.cpp cuda/plan.cpp ${cuda_sources})
   target_link_libraries(wattsplit_kernels PRIVATE CUDA::cudart_static)

@@ -41,7 +41,7 @@ Array Scaler::save() const {
 
 Scaler Scaler::load(const Arrays& arrays, const std::string& name, std::size_t channels) {
   const auto count = static_cast<int64_t>(channels);
-  const std::vector<float>& values = find_array(arrays, name, {2, count}).values;
+  const std::vector<float>& values = find_finite(arrays, name, {2, count}).values;
   return {{values.begin(), values.begin() + count}, {values.begin() + count, values.end()}};
 }
 

@@ -44,7 +44,7 @@ Arrays Parameters::save() const {
 
 void Parameters::load(const Arrays& arrays) {
   for (const auto& [name, parameter] : named_) {
-    std::ranges::copy(find_array(arrays, name, axes_of(parameter.shape)).values, values_.begin() + index(parameter));
+    std::ranges::copy(find_finite(arrays, name, axes_of(parameter.shape)).values, values_.begin() + index(parameter));
   }
 }
 

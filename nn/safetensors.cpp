@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 
 #include "support/error.h"
@@ -63,6 +64,15 @@ const Array& find_array(const Arrays& arrays, const std::string& name, const std
     throw InputError("the array '{}' has the shape {}, not {}", name, found->second.shape, shape);
   }
   return found->second;
+}
+
+const Array& find_finite(const Arrays& arrays, const std::string& name, const std::vector<int64_t>& shape) {
+  const Array& array = find_array(arrays, name, shape);
+  if (array.values.empty()) throw InputError("the array '{}' is empty", name);
+  if (!std::ranges::all_of(array.values, [](float value) { return std::isfinite(value); })) {
+    throw InputError("the array '{}' holds a value that is not finite", name);
+  }
+  return array;
 }
 
 Safetensors Safetensors::read(const std::filesystem::path& path) {

@@ -18,6 +18,9 @@ using Arrays = std::map<std::string, Array>;
 /// Throws InputError unless the array is there in that shape. An axis given as -1 may have any length.
 const Array& find_array(const Arrays& arrays, const std::string& name, const std::vector<int64_t>& shape);
 
+/// As find_array; also throws InputError if the array is empty, or holds a NaN or an infinity.
+const Array& find_finite(const Arrays& arrays, const std::string& name, const std::vector<int64_t>& shape);
+
 /// The safetensors format, for float32: the length of a JSON header in 8 little-endian bytes, the header, the data.
 struct Safetensors {
   std::map<std::string, std::string> metadata;

@@ -24,12 +24,15 @@ std::string Digest::finish() {
   return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
-std::string digest_of_file(const std::filesystem::path& file, const char* algorithm, const std::function<void()>& between_blocks) {
+std::string digest_of_file(const std::filesystem::path& file, const char* algorithm,
+                           const std::function<void()>& between_blocks) {
   Digest digest(algorithm);
   std::ifstream stream(file, std::ios::binary);
   std::vector<char> block(1 << 20);
-  while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0)
-    { between_blocks(); digest.add(std::as_bytes(std::span(block).first(stream.gcount()))); }
+  while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0) {
+    between_blocks();
+    digest.add(std::as_bytes(std::span(block).first(stream.gcount())));
+  }
   if (!stream.eof()) throw InputError("{}: cannot read it", file.string());
   return digest.finish();
 }

@@ -25,6 +25,7 @@ class Digest {
 };
 
 /// `between_blocks` may throw, to give up on a long file.
-std::string digest_of_file(const std::filesystem::path& file, const char* algorithm, const std::function<void()>& between_blocks = [] {});
+std::string digest_of_file(
+    const std::filesystem::path& file, const char* algorithm, const std::function<void()>& between_blocks = [] {});
 
 }  // namespace wattsplit

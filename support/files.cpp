@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -33,13 +34,17 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes) 
   return bytes;
 }
 
-AtomicFile::AtomicFile(const std::filesystem::path& path) : path_(std::filesystem::weakly_canonical(path)) {
-  // Renaming over a device or a pipe would replace it with a plain file.
-  if (std::filesystem::exists(path_) && !std::filesystem::is_regular_file(path_)) {
-    throw InputError("{}: cannot write there, since it is not a plain file", path.string());
+AtomicFile::AtomicFile(const std::filesystem::path& path) : path_(path) {
+  struct stat old{};
+  const bool exists = ::stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    descriptor_ = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);  // Renaming over a device or a pipe would replace it.
+  } else {
+    path_ = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+    temporary_ = fmt::format("{}.{:08x}.partial", path_.string(), std::random_device()());
+    descriptor_ =
+        ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? old.st_mode & 0777 : 0666);
   }
-  temporary_ = fmt::format("{}.{:08x}.partial", path_.string(), std::random_device()());
-  descriptor_ = ::open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) throw InputError("{}: cannot write there: {}", path.string(), std::strerror(errno));
 }
 
@@ -57,7 +62,12 @@ void AtomicFile::write(std::string_view bytes) {
 }
 
 void AtomicFile::commit() {
+  if (temporary_.empty()) return;
   if (::fsync(descriptor_) != 0 || ::rename(temporary_.c_str(), path_.c_str()) != 0) fail_to_write(path_);
+  const int folder =
+      ::open(path_.parent_path().c_str(), O_RDONLY | O_CLOEXEC);  // The new name must outlast a power cut too.
+  ::fsync(folder);
+  ::close(folder);
 }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {

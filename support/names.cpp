@@ -29,7 +29,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 std::string nearest_name(std::string_view name, const std::vector<std::string>& candidates) {
   name = name.substr(0, 100);
   const auto nearest = std::ranges::min_element(candidates, {}, [&](const std::string& candidate) {
-    return static_cast<double>(edit_distance(name, candidate)) / static_cast<double>(name.size() + candidate.size() + 1);
+    return static_cast<double>(edit_distance(name, candidate)) /
+           static_cast<double>(name.size() + candidate.size() + 1);
   });
   return nearest == candidates.end() ? std::string() : *nearest;
 }

@@ -1,5 +1,5 @@
 list(TRANSFORM cuda_sources PREPEND ../)
-set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX)
+set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX SKIP_UNITY_BUILD_INCLUSION ON)
 wattsplit_library(fibers fibers.cpp ../cuda/plan.cpp ${cuda_sources})
 target_link_libraries(wattsplit_fibers PUBLIC wattsplit::kernels PRIVATE Boost::context)
 target_compile_definitions(wattsplit_fibers PRIVATE cuda=cuda_on_fibers)

@@ -11,7 +11,7 @@ namespace {
 using Eigen::ArrayXd;
 using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-constexpr double kLeastVariance = 1e-3;
+constexpr double kLeastEmVariance = 1e-3;
 constexpr double kLeastCount = 1e-12;  // Keeps every state and move possible, so that no step has a likelihood of zero.
 
 ArrayXd to_array(const std::vector<float>& values) {
@@ -77,7 +77,7 @@ class Expectation {
   Chain maximise() const {
     const ArrayXd shifts = offsets_ / visits_;
     const Matrix transitions = moves_.array().colwise() / moves_.rowwise().sum().array();
-    return {to_floats(means_ + shifts), to_floats((squared_offsets_ / visits_ - shifts.square()).max(kLeastVariance)),
+    return {to_floats(means_ + shifts), to_floats((squared_offsets_ / visits_ - shifts.square()).max(kLeastEmVariance)),
             to_floats(starts_ / starts_.sum()), to_floats(transitions.reshaped<Eigen::RowMajor>().array())};
   }
 

@@ -12,13 +12,13 @@
 namespace wattsplit::classical {
 namespace {
 
-constexpr int64_t kRowsPerJob = 1024;
-constexpr int64_t kMaxJointStates = 1 << 20;
+constexpr int64_t kCoRowsPerJob = 1024;
+constexpr int64_t kMostCoStates = 1 << 20;
 
 // NILMTK's constants.
 constexpr float kOnWatts = 10;
 constexpr int64_t kLeastOnReadings = 20;
-constexpr int64_t kMaxClusteredReadings = 2000;
+constexpr int64_t kCoClusteredReadings = 2000;
 constexpr std::size_t kMostLoadsWithThreeStates = 12;
 
 class CombinatorialOptimisation final : public StateModel {
@@ -28,7 +28,7 @@ class CombinatorialOptimisation final : public StateModel {
                    {.nilmtk_states = signature.targets.size() > kMostLoadsWithThreeStates ? 2 : 3,
                     .states = 3,
                     .residual_states = 8,
-                    .max_joint_states = kMaxJointStates}) {}
+                    .max_joint_states = kMostCoStates}) {}
 
  private:
   /// Off is 0 W; the other states are clusters of the readings at which the load is on, in whole watts.
@@ -37,7 +37,7 @@ class CombinatorialOptimisation final : public StateModel {
     std::ranges::copy_if(watts, std::back_inserter(on), [](float value) { return value > kOnWatts; });
     if (std::ssize(on) < kLeastOnReadings) on.clear();
     std::vector<double> levels{0};
-    for (const double centre : k_means(std::move(on), states - 1, kMaxClusteredReadings, random)) {
+    for (const double centre : k_means(std::move(on), states - 1, kCoClusteredReadings, random)) {
       if (std::round(centre) > levels.back()) levels.push_back(std::round(centre));
     }
     return Chain::uniform(levels, 1);
@@ -48,7 +48,7 @@ class CombinatorialOptimisation final : public StateModel {
     std::vector<int> path(rows.size());
     // Every job gets its own copy of `choose`, and so of any scratch space in it.
     const auto choose_all = [&](const auto& choose) {
-      parallel_for_pieces(rows, kRowsPerJob, hardware, [&](const Rows& piece) {
+      parallel_for_pieces(rows, kCoRowsPerJob, hardware, [&](const Rows& piece) {
         auto own = choose;
         for (int64_t row = piece.begin; row < piece.end; ++row) {
           path[row - rows.begin] = own(inputs.at(row, signature().mains));

@@ -15,7 +15,7 @@ namespace wattsplit::classical {
 namespace {
 
 constexpr int kLeafSize = 24;
-constexpr int64_t kRowsPerJob = 512;
+constexpr int64_t kQueriesPerJob = 512;
 
 /// A matrix's rows, as nanoflann wants to see them.
 struct Points {
@@ -106,7 +106,7 @@ class Knn final : public Model {
 
   StepMatrix predict(const Inputs& inputs, const Rows& rows, const Hardware& hardware) const override {
     StepMatrix watts(rows.size(), samples_.targets.channels);
-    parallel_for_pieces(rows, kRowsPerJob, hardware, [&](const Rows& piece) {
+    parallel_for_pieces(rows, kQueriesPerJob, hardware, [&](const Rows& piece) {
       StepMatrix queries = features_.of(inputs, piece);
       apply_scales(queries);
       Neighbours neighbours(samples_.targets, neighbours_);

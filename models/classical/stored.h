@@ -13,9 +13,6 @@ namespace wattsplit::classical {
 /// Files hold floats alone, and a float holds the whole numbers up to this one.
 inline constexpr int64_t kLargestStoredIndex = 1 << 24;
 
-/// As find_array; also throws InputError if the array is empty, or holds a NaN or an infinity.
-const Array& find_finite(const Arrays& arrays, const std::string& name, const std::vector<int64_t>& shape);
-
 /// Throws InputError, naming the array, unless `value` is a whole number in [begin, end).
 int32_t to_index(float value, int64_t begin, int64_t end, const std::string& name);
 

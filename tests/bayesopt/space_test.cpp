@@ -1,5 +1,6 @@
 #include "bayesopt/space.h"
 
+#include <cmath>
 #include <limits>
 #include <map>
 #include <set>
@@ -12,7 +13,6 @@ namespace {
 
 using testing::ElementsAre;
 
-constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 std::vector<double> values_of(const Dimension& dimension) {
@@ -63,13 +63,13 @@ TEST(Dimension, RefusesNonsense) {
   EXPECT_THAT([] { Dimension::continuous("x", 1, 1); }, is_refused_with("too narrow"));
   EXPECT_THAT([] { Dimension::continuous("x", 0, kInfinity); }, is_refused_with("not finite"));
   EXPECT_THAT([] { Dimension::continuous("x", 0, 1, Scale::logarithmic); }, is_refused_with("above 0"));
-  EXPECT_THAT([] { Dimension::stepped("x", kNan, 1, 1); }, is_refused_with("not finite"));
+  EXPECT_THAT([] { Dimension::stepped("x", NAN, 1, 1); }, is_refused_with("not finite"));
   EXPECT_THAT([] { Dimension::stepped("x", 0, 1, 0); }, is_refused_with("step must be above 0"));
   EXPECT_THAT([] { Dimension::stepped("x", 0, 1, 1e-300); }, is_refused_with("too fine"));
   EXPECT_THAT([] { Dimension::stepped("x", 1e308, 1e308, 1e308); }, is_refused_with("too large"));
   EXPECT_THAT([] { Dimension::choice("x", 0); }, is_refused_with("at least one"));
   EXPECT_THAT([] { Dimension::ordered_choice("x", {1, 2, 1}); }, is_refused_with("twice"));
-  EXPECT_THAT([] { Dimension::ordered_choice("x", {1, kNan}); }, is_refused_with("not finite"));
+  EXPECT_THAT([] { Dimension::ordered_choice("x", {1, NAN}); }, is_refused_with("not finite"));
 }
 
 TEST(Space, RefusesNonsense) {
@@ -83,7 +83,7 @@ TEST(Space, ChecksAndCleansPoints) {
   const Space space({Dimension::stepped("a", 0.05, 0.5, 0.05), Dimension::continuous("b", 0, 1)});
   EXPECT_THAT(space.checked({3 * 0.05, 1}), ElementsAre(0.15, 1));
   EXPECT_THAT([&] { space.checked({0.17, 1}); }, is_refused_with("a: 0.17"));
-  EXPECT_THAT([&] { space.checked({kNan, 1}); }, is_refused_with("a: nan"));
+  EXPECT_THAT([&] { space.checked({NAN, 1}); }, is_refused_with("a: nan"));
   EXPECT_THAT([&] { space.checked({0.1, 1.5}); }, is_refused_with("b: 1.5"));
   EXPECT_THAT([&] { space.checked({0.1}); }, is_refused_with("1 values", "2 settings"));
 }

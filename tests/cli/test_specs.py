@@ -63,3 +63,14 @@ class Specs(Workspace):
         train = spec["models"]["a"]["train"]
         self.assertEqual((train["steps"], train["batch"], train["optimizer"]), (2, 64, "adam"))
         self.assertEqual((spec["data"]["step"], spec["on_watts"], spec["seeds"]), ("1h", {"heat_pump": 10}, [0]))
+
+    def test_defaults_follow_the_data(self):
+        self.spec["models"] = {"short": {"type": "lstm", "window": 4, "hidden": [2]}}
+        self.run_spec()
+        train = self.json("out/spec.json")["models"]["short"]["train"]
+        self.assertEqual((train["epochs"], train["patience"]), (300, 300))  # 17 batches an epoch, not 500.
+        self.wattsplit("simulate", "--days", 4, "--step", "1min", "--out", "fine.csv")
+        self.spec["models"] = {"fine": {"type": "cnn_bilstm", "filters": 2, "train": {"steps": 1}}}
+        self.run_spec("--set", "data.sources[0].file=fine.csv", out="fine")
+        model = self.json("fine/spec.json")["models"]["fine"]
+        self.assertEqual((model["window"], model["stride"], model["filters"]), (128, 1, 2))

@@ -97,13 +97,6 @@ TEST_F(Load, HeadersAreSummedAndFilesJoined) {
   EXPECT_THAT(hourly.notes, Contains(HasSubstr("read as UTC")));
 }
 
-TEST_F(Load, ExcludedDaysLoseTheirPowerAndKeepTheirWeather) {
-  Home home = with_weather(kDay, kDay, {5, 6, 7});
-  home.exclude = {kNewYear / kDay + 1, 0};
-  EXPECT_THAT(mains_of(load_home(home)), has_values({100, kMissing, 100}));
-  EXPECT_THAT(load_home(home).column("temperature"), has_values({5, 6, 7}));
-}
-
 TEST_F(Load, RefusesWhatItCannotPutOnAGrid) {
   const Source hourly = meter(series(kHour, {1, 2, 3}));
   EXPECT_THAT([&] { load(hourly, kMinute); }, is_refused_with("1h apart", "1min"));

@@ -8,7 +8,9 @@
 namespace wattsplit {
 namespace {
 
-Json scores_of(const std::vector<float>& truth, const std::vector<float>& prediction) { return score_load(truth, prediction, 30 * kMinute, 500); }
+Json scores_of(const std::vector<float>& truth, const std::vector<float>& prediction) {
+  return score_load(truth, prediction, 30 * kMinute, 500);
+}
 
 TEST(Metrics, AgreeWithScikitLearn) {
   const Safetensors fixture = Safetensors::read(WATTSPLIT_FIXTURES "/sklearn.safetensors");
@@ -24,9 +26,18 @@ TEST(Metrics, AgreeWithScikitLearn) {
 
 TEST(Metrics, FollowThePapersDefinitions) {
   const Json scores = scores_of({100, 200, 400, NAN, 9}, {150, 100, 400, 7, NAN});
-  const Json by_hand{{"eo_wh", 25}, {"eo_percent", 50}, {"eu_wh", 50}, {"eu_percent", 50}, {"et_wh", -25}, {"et_percent", -5000 / 700.0},
-                     {"sae", 50 / 700.0}, {"nmse", 12500 / 210000.0}, {"nmse_paper", std::sqrt(12500 / 192500.0)}, {"true_kwh", 0.35},
-                     {"steps", 3}, {"missing_steps", 2}};
+  const Json by_hand{{"eo_wh", 25},
+                     {"eo_percent", 50},
+                     {"eu_wh", 50},
+                     {"eu_percent", 50},
+                     {"et_wh", -25},
+                     {"et_percent", -5000 / 700.0},
+                     {"sae", 50 / 700.0},
+                     {"nmse", 12500 / 210000.0},
+                     {"nmse_paper", std::sqrt(12500 / 192500.0)},
+                     {"true_kwh", 0.35},
+                     {"steps", 3},
+                     {"missing_steps", 2}};
   for (const auto& [key, value] : by_hand.items()) EXPECT_NEAR(scores.at(key), value, 1e-12) << key;
 }
 

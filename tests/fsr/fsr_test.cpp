@@ -192,21 +192,8 @@ TEST(Features, FlatWeatherSelectsNothingAndAnEmptyDayIsMissing) {
   EXPECT_TRUE(std::isnan(features.load[24]));
 }
 
-TEST(Features, ACapOnHistoryEqualsAShorterRecord) {
-  constexpr std::size_t kDays = 380;
-  const Series load = random_series(kDays * 24, 1, 0.05);
-  const Series weather = random_series(kDays * 24, 2);
-  for (const std::size_t visible : {1, 5, 7, 27, 28, 100, 364}) {
-    const std::size_t hidden = kDays - visible;
-    const Features capped = make_features(load, weather, {}, std::vector(kDays, visible));
-    const Features shorter =
-        make_features(std::span(load).subspan(hidden * 24), std::span(weather).subspan(hidden * 24),
-                      {.first_weekday = static_cast<int>(hidden % 7)});
-    EXPECT_THAT(Values(capped.load.end() - 24, capped.load.end()),
-                is_near({shorter.load.end() - 24, shorter.load.end()}, 1e-4));
-    EXPECT_EQ(capped.lacks_history.back(), shorter.lacks_history.back());
-  }
-  EXPECT_THROW(make_features(load, Series(24), {}), std::invalid_argument);
+TEST(Features, NeedALoadAndAWeatherOfOneLength) {
+  EXPECT_THROW(make_features(Series(48), Series(24), {}), std::invalid_argument);
 }
 
 TEST(Analysis, AgreesWithTheFeaturesAndWithALiteralConventionalFit) {

@@ -21,13 +21,13 @@ Case norm_case(Shape x, bool relu, bool residual, bool training, bool with_stati
           training};
 }
 
-const std::vector<Case> kSmall{norm_case({1, 1, 1}, false, false, true), norm_case({2, 5, 3}, true, true, true),
-                               norm_case({3, 3, 2}, false, false, true), norm_case({2, 3, 5}, true, true, false)};
-const std::vector<Case> kLarge{
+const std::vector<Case> kSmallNorms{norm_case({1, 1, 1}, false, false, true), norm_case({2, 5, 3}, true, true, true),
+                                    norm_case({3, 3, 2}, false, false, true), norm_case({2, 3, 5}, true, true, false)};
+const std::vector<Case> kLargeNorms{
     norm_case({5, 13, 17}, true, false, true, true), norm_case({7, 149, 40}, true, true, true, true),
     norm_case({3, 43, 131}, false, true, false, true), norm_case({3, 67, 65}, false, false, true, true)};
 
-WATTSPLIT_CHECK_OP(Norm, kSmall, kLarge)
+WATTSPLIT_CHECK_OP(Norm, kSmallNorms, kLargeNorms)
 
 TEST_P(Norm, KeepsASmallVarianceBesideALargeMean) {
   Tape tape(*device, {});

@@ -19,7 +19,7 @@ Case transposed(Shape x, int out) {
           }};
 }
 
-const std::vector<Case> kSmall{
+const std::vector<Case> kSmallConvs{
     conv({1, 1, 1}, 1, 1),
     conv({2, 7, 3}, 5, 3, {.activation = Activation::relu}),
     conv({2, 5, 2}, 3, 4, {.activation = Activation::tanh}),
@@ -38,7 +38,7 @@ const std::vector<Case> kSmall{
 
 // One past each edge: 8 × 48 register tiles and 64 × 256 × 384 blocks on the CPU, 32 and 64 wide tiles on the GPU, and
 // the depths at which both split a sum.
-const std::vector<Case> kLarge{
+const std::vector<Case> kLargeConvs{
     conv({1, 9, 17}, 49, 1),
     conv({5, 13, 257}, 33, 1),
     conv({1, 3, 7}, 385, 1),
@@ -50,7 +50,7 @@ const std::vector<Case> kLarge{
     transposed({5, 13, 67}, 389),
 };
 
-WATTSPLIT_CHECK_OP(Conv, kSmall, kLarge)
+WATTSPLIT_CHECK_OP(Conv, kSmallConvs, kLargeConvs)
 
 std::vector<float> convolve(const std::vector<float>& taps, const ConvOptions& options) {
   const auto device = open_reference();
@@ -61,13 +61,13 @@ std::vector<float> convolve(const std::vector<float>& taps, const ConvOptions& o
 
 // Powers of ten as taps spell out which inputs each output saw.
 TEST(ConvPadding, FollowsKeras) {
-  using Values = std::vector<float>;
-  EXPECT_EQ(convolve({100, 10, 1}, {}), (Values{12, 123, 234, 345, 450}));
-  EXPECT_EQ(convolve({1000, 100, 10, 1}, {}), (Values{123, 1234, 2345, 3450, 4500}));
-  EXPECT_EQ(convolve({100, 10, 1}, {.stride = 2}), (Values{12, 234, 450}));
-  EXPECT_EQ(convolve({10, 1}, {.stride = 2}), (Values{12, 34, 50}));
-  EXPECT_EQ(convolve({10, 1}, {.dilation = 3, .padding = Padding::valid}), (Values{14, 25}));
-  EXPECT_EQ(convolve({10, 1}, {.dilation = 2, .padding = Padding::causal}), (Values{1, 2, 13, 24, 35}));
+  using Steps = std::vector<float>;
+  EXPECT_EQ(convolve({100, 10, 1}, {}), (Steps{12, 123, 234, 345, 450}));
+  EXPECT_EQ(convolve({1000, 100, 10, 1}, {}), (Steps{123, 1234, 2345, 3450, 4500}));
+  EXPECT_EQ(convolve({100, 10, 1}, {.stride = 2}), (Steps{12, 234, 450}));
+  EXPECT_EQ(convolve({10, 1}, {.stride = 2}), (Steps{12, 34, 50}));
+  EXPECT_EQ(convolve({10, 1}, {.dilation = 3, .padding = Padding::valid}), (Steps{14, 25}));
+  EXPECT_EQ(convolve({10, 1}, {.dilation = 2, .padding = Padding::causal}), (Steps{1, 2, 13, 24, 35}));
   EXPECT_THROW(convolve({1, 1}, {.dilation = 5, .padding = Padding::valid}), std::invalid_argument);
 }
 

@@ -19,7 +19,7 @@ Case lstm_case(Shape x, int hidden, int groups, Form form) {
       hidden > 8 ? 0.3F : 1};
 }
 
-const std::vector<Case> kSmall{
+const std::vector<Case> kSmallLstms{
     lstm_case({1, 1, 1}, 1, 1, Form::shared),
     lstm_case({2, 5, 3}, 3, 2, Form::bidirectional),
     lstm_case({3, 4, 6}, 2, 3, Form::branches),
@@ -37,7 +37,7 @@ std::vector<Case> large_cases() {
   return cases;
 }
 
-WATTSPLIT_CHECK_OP(Lstms, kSmall, large_cases())
+WATTSPLIT_CHECK_OP(Lstms, kSmallLstms, large_cases())
 
 }  // namespace
 }  // namespace wattsplit

@@ -1,3 +1,7 @@
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "support/files.h"
 #include "support/names.h"
 #include "tests/helpers.h"
@@ -13,6 +17,24 @@ TEST(AtomicFile, LeavesTheOldFileAloneUntilItCommits) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
   write_file(path, "new");
   EXPECT_EQ(read_file(path, 100), "new");
+}
+
+TEST(AtomicFile, KeepsAPrivateFilePrivateAndADeviceADevice) {
+  namespace fs = std::filesystem;
+  const ScratchFolder folder;
+  const auto path = folder.write("a.txt", "old");
+  fs::permissions(path, fs::perms::owner_read | fs::perms::owner_write);
+  write_file(path, "new");
+  EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+
+  const auto pipe = folder.path() / "pipe";
+  ASSERT_EQ(mkfifo(pipe.c_str(), 0600), 0);
+  const int reader = open(pipe.c_str(), O_RDONLY | O_NONBLOCK);
+  write_file(pipe, "x");
+  char received = 0;
+  EXPECT_EQ(read(reader, &received, 1), 1);
+  EXPECT_TRUE(fs::is_fifo(pipe));
+  close(reader);
 }
 
 TEST(ReadFile, NamesTheFileAndTheCause) {

@@ -1,1 +1,1 @@
-wattsplit_test(classical SOURCES contract_test.cpp LIBRARIES wattsplit::classical)
+wattsplit_test(classical SOURCES contract_test.cpp oracles_test.cpp LIBRARIES wattsplit::experiments)

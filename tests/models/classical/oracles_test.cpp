@@ -27,41 +27,39 @@ Record fixture_home() {
 }
 
 std::unique_ptr<Model> baseline(const std::string& settings, int targets = 2) {
-  return make_model(complete(parse_json(settings), "model"), {{Signature::Kind::power}, 0, std::vector<std::string>(targets, "load")});
+  return make_model(complete(parse_json(settings), "model"),
+                    {{Signature::Kind::power}, 0, std::vector<std::string>(targets, "load")});
 }
 
-std::vector<float> held_out(const std::string& settings, const Record& home, int threads = 1) {
+std::vector<float> held_out(const std::string& settings, const Record& home) {
   const auto model = baseline(settings, home.targets.channels);
-  model->fit({&home, 1}, {nullptr, threads}, {});
-  return model->predict(home.inputs, {kTraining, kSteps}, {nullptr, threads}).values;
+  model->fit({&home, 1}, {}, {});
+  return model->predict(home.inputs, {kTraining, kSteps}, {}).values;
 }
 
 double error_of(const std::string& settings, const Record& home) {
   const std::vector<float> watts = held_out(settings, home);
   double sum = 0;
-  for (std::size_t n = 0; n < watts.size(); ++n) sum += std::abs(watts[n] - home.targets.values[kTraining * home.targets.channels + n]);
+  for (std::size_t n = 0; n < watts.size(); ++n)
+    sum += std::abs(watts[n] - home.targets.values[kTraining * home.targets.channels + n]);
   return sum / watts.size();
 }
 
 TEST(Baselines, KnnGivesScikitLearnsValues) {
-  EXPECT_THAT(held_out(R"({"type": "knn"})", fixture_home()), testing::Pointwise(testing::FloatNear(1e-3), sklearn().arrays.at("knn").values));
+  EXPECT_THAT(held_out(R"({"type": "knn"})", fixture_home()),
+              testing::Pointwise(testing::FloatNear(1e-3), sklearn().arrays.at("knn").values));
 }
 
 TEST(Baselines, TheForestIsAsGoodAsScikitLearns) {
-  EXPECT_NEAR(error_of(R"({"type": "random_forest"})", fixture_home()) / std::stod(sklearn().metadata.at("forest_mae")), 1, 0.05);
-}
-
-TEST(Baselines, GiveTheSameBitsOnAnyNumberOfThreads) {
-  for (const std::string type : {"knn", "random_forest", "co", "fhmm"}) {
-    const std::string settings = Json{{"type", type}}.dump();
-    EXPECT_EQ(held_out(settings, fixture_home(), 3), held_out(settings, fixture_home(), 1)) << type;
-  }
+  EXPECT_NEAR(error_of(R"({"type": "random_forest"})", fixture_home()) / std::stod(sklearn().metadata.at("forest_mae")),
+              1, 0.05);
 }
 
 // With one small load in a large house, NILMTK's form takes the level nearest the whole house: always on.
 TEST(Baselines, OnlyTheResidualVariantLeavesRoomForUnmeteredLoad) {
   Record home{{StepMatrix(kSteps, 1), 0}, StepMatrix(kSteps, 1), std::vector(kSteps, Part::training)};
-  for (int t = 0; t < kSteps; ++t) home.inputs.at(t, 0) = (home.targets.at(t, 0) = t % 20 < 5 ? 100 : 0) + (t % 70 < 30 ? 400 : 900);
+  for (int t = 0; t < kSteps; ++t)
+    home.inputs.at(t, 0) = (home.targets.at(t, 0) = t % 20 < 5 ? 100 : 0) + (t % 70 < 30 ? 400 : 900);
   for (const std::string type : {"co", "fhmm"}) {
     EXPECT_NEAR(error_of(Json{{"type", type}}.dump(), home), 0, 0.01) << type;
     EXPECT_NEAR(error_of(Json{{"type", type}, {"variant", "nilmtk"}}.dump(), home), 75, 0.01) << type;
@@ -71,15 +69,6 @@ TEST(Baselines, OnlyTheResidualVariantLeavesRoomForUnmeteredLoad) {
 TEST(Baselines, RefuseTooManyJointStatesWithTheCount) {
   EXPECT_THAT([] { baseline(R"({"type": "fhmm"})", 10); }, is_refused_with("472392 joint states"));
   EXPECT_THAT([] { baseline(R"({"type": "co", "variant": "nilmtk"})", 21); }, is_refused_with("2097152 joint states"));
-}
-
-TEST(Baselines, RefuseATreeThatLinksBackwards) {
-  const Record home = fixture_home();
-  const auto forest = baseline(R"({"type": "random_forest", "trees": 1})");
-  forest->fit({&home, 1}, {}, {});
-  Arrays arrays = forest->save();
-  arrays.at("tree.0").values[2] = 0;
-  EXPECT_THAT([&] { forest->load(arrays); }, is_refused_with("tree.0"));
 }
 
 Chain random_chain(int states, Random& random) {
@@ -116,11 +105,13 @@ TEST(Viterbi, EqualsBruteForce) {
         double mean = 0, variance = 0;
         for (int n = 0; n < 2; ++n) {
           const Chain& chain = chains[n];
-          probability *= t == 0 ? chain.start[state(t, n)] : chain.transitions[state(t - 1, n) * chain.states() + state(t, n)];
+          probability *=
+              t == 0 ? chain.start[state(t, n)] : chain.transitions[state(t - 1, n) * chain.states() + state(t, n)];
           mean += chain.means[state(t, n)];
           variance += chain.variances[state(t, n)];
         }
-        probability *= std::exp(-std::pow(mains[t] - mean, 2) / (2 * variance)) / std::sqrt(2 * std::numbers::pi * variance);
+        probability *=
+            std::exp(-std::pow(mains[t] - mean, 2) / (2 * variance)) / std::sqrt(2 * std::numbers::pi * variance);
       }
       if (probability > highest) highest = probability, best = path;
     }
