@@ -2,6 +2,8 @@
 
 // The three functions on which searches are compared.
 
+#include <fmt/core.h>
+
 #include <array>
 #include <cmath>
 #include <numbers>
@@ -67,7 +69,7 @@ inline double stepped_loss(const Point& x) {
 inline Space unit_cube(int dimensions) {
   std::vector<Dimension> sides;
   sides.reserve(dimensions);
-  for (int j = 0; j < dimensions; ++j) sides.push_back(Dimension::continuous("x" + std::to_string(j), 0, 1));
+  for (int j = 0; j < dimensions; ++j) sides.push_back(Dimension::continuous(fmt::format("x{}", j), 0, 1));
   return Space(sides);
 }
 

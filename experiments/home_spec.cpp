@@ -1,6 +1,7 @@
 #include "experiments/home_spec.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "data/derive.h"
 #include "data/load.h"
@@ -108,8 +109,8 @@ HomeSpec::HomeSpec(const Json& entry, const Names& targets, const std::filesyste
 
 void HomeSpec::keep_only(const Names& wanted) {
   std::set<std::string> needed(wanted.begin(), wanted.end());
-  for (auto column = derived.rbegin(); column != derived.rend(); ++column) {  // Each may build on those before it.
-    if (needed.contains(column->name)) needed.insert(column->operands.begin(), column->operands.end());
+  for (const DerivedColumn& column : std::views::reverse(derived)) {  // Each may build on those before it.
+    if (needed.contains(column.name)) needed.insert(column.operands.begin(), column.operands.end());
   }
   Names provided;
   for (const DerivedColumn& column : derived) provided.push_back(column.name);

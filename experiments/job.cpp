@@ -35,7 +35,8 @@ class Supervisor {
     control_.device.use_threads(control_.threads());
     if (job_.trial == 0 && since_shown_.seconds() > 0.1) show(trainer);
     if (trainer.between_epochs()) {
-      if ((stopped_ = fails_hurdle(trainer))) return false;
+      stopped_ = fails_hurdle(trainer);
+      if (stopped_) return false;
       unsaved_epochs_ = !control_.stopping() && since_saved_.seconds() < kSecondsBetweenCheckpoints;
       if (!unsaved_epochs_) {
         Safetensors{{{"seconds", std::to_string(seconds())}}, trainer.checkpoint()}.write(file_);

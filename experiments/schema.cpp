@@ -24,8 +24,10 @@ const Json& root() {
 }
 
 const Json& resolve(const Json& schema) {
-  if (!schema.contains("$ref")) return schema;
-  return resolve(root().at(Json::json_pointer(schema.at("$ref").get<std::string>().substr(1))));
+  const Json* target = &schema;
+  while (target->contains("$ref"))
+    target = &root().at(Json::json_pointer(target->at("$ref").get<std::string>().substr(1)));
+  return *target;
 }
 
 /// Leaves out the keywords that lead to other values.

@@ -31,7 +31,7 @@ class OnEachDevice : public testing::TestWithParam<std::string> {
 };
 
 #define WATTSPLIT_ON_EACH_DEVICE(Suite)                                                             \
-  using Suite = OnEachDevice;                                                                       \
+  struct Suite : OnEachDevice {};                                                                   \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "avx2", "portable", "fibers", "cuda"), \
                            [](const auto& test) { return test.param; })
 

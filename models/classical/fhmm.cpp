@@ -16,7 +16,7 @@ namespace {
 constexpr int64_t kMaxJointStates = 1 << 16;
 constexpr int64_t kBlockSteps = 2048;
 constexpr int64_t kOverlapSteps = 512;  // On each side. Best paths from different starts merge well within this.
-constexpr int64_t kMaxClusteredReadings = 100'000;
+constexpr int64_t kFhmmClusteredReadings = 100'000;
 
 // NILMTK's constants.
 constexpr int kEmIterations = 10;
@@ -45,7 +45,7 @@ class FactorialHmm final : public StateModel {
 
  private:
   Chain fit_as_nilmtk(std::span<const float> watts, int states, Random& random) const override {
-    const std::vector<double> centres = k_means({watts.begin(), watts.end()}, states, kMaxClusteredReadings, random);
+    const std::vector<double> centres = k_means({watts.begin(), watts.end()}, states, kFhmmClusteredReadings, random);
     Chain chain =
         baum_welch(Chain::uniform(centres, variance_of(watts) + kAddedVariance), watts, kEmIterations, kEmTolerance);
     // NILMTK drops the variances that it learnt, and gives every joint state the same one.
