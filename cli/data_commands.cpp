@@ -58,6 +58,7 @@ void add_init_command(CLI::App& command, Context& context) {
     for (const std::string& note : guess.notes) context.console.say("note: " + note);
     if (guess.targets.empty())
       throw InputError("{}: it has a mains but no sub-meter, so there is nothing to train on", options->file);
+    check_mains(guess);
     const fs::path file = fs::absolute(options->file).lexically_normal();
     const Json spec =
         new_spec(guess, options->entry(*out == "-" ? file : fs::proximate(file, fs::absolute(*out).parent_path())));

@@ -23,7 +23,7 @@ struct Spike {
 
 struct ColumnReport {
   std::string header;  ///< Can be used in SourceColumn::headers.
-  std::string unit;    ///< Such as "W", "kWh", "kVA" or "°C". Empty if it is not power and the file states none.
+  std::string unit;    ///< Such as "W", "kWh", "kVA" or "°C". Empty if it is not known.
   Measure kind = Measure::active;
   bool cumulative = false;
   std::optional<double> energy_kwh;  ///< Of power and energy only. A counter's includes what it gained during gaps.

@@ -1,5 +1,6 @@
 #include "experiments/inspection.h"
 
+#include "support/console.h"
 #include "support/json.h"
 #include "support/text_table.h"
 
@@ -43,9 +44,10 @@ std::string format_inspection(const Inspection& inspection) {
   if (inspection.step > 0) facts.push_back({"step", format_duration(inspection.step)});
   facts.push_back({"gaps", inspection.gaps == 0
                                ? "none"
-                               : fmt::format("{}, {:.1f} h in all", inspection.gaps, inspection.gap_seconds / 3600.0)});
+                               : fmt::format("{}, {} in all", inspection.gaps,
+                                             format_seconds(static_cast<double>(inspection.gap_seconds)))});
   for (const Gap& gap : inspection.longest_gaps)
-    facts.push_back({"", format_duration(gap.length) + " from " + format_time(gap.start)});
+    facts.push_back({"", format_seconds(static_cast<double>(gap.length)) + " from " + format_time(gap.start)});
 
   TextRows columns{{"column", "kind", "unit", "energy kWh", "readings", "missing", "spikes"}};
   for (const ColumnReport& column : inspection.columns) {

@@ -6,12 +6,13 @@
 #include <thread>
 
 #include "experiments/cluster.h"
+#include "nn/self_test.h"
 #include "support/error.h"
 
 namespace wattsplit {
 namespace {
 
-// One training keeps about half of a large GPU busy, and that with short kernels. Gains end at about this many.
+// One training's kernels are short and fill at most half of a large GPU. The number is an estimate, not yet measured.
 constexpr int kJobsPerGpu = 8;
 
 }  // namespace
@@ -24,23 +25,18 @@ Machine Machine::choose(const std::string& device, int threads, int jobs, Consol
   const int fair_share = static_cast<int>(std::thread::hardware_concurrency()) / neighbours;
   machine.threads = threads > 0 ? threads : std::max(1, std::min(omp_get_max_threads(), fair_share));
 
-  const int count = device == "cpu" ? 0 : count_gpus();
+  // Where "cuda" is asked for and there is no GPU, opening the first says why.
+  const int count = device == "cpu" ? 0 : std::max(count_gpus(), device == "cuda" ? 1 : 0);
   for (int index = 0; index < count; ++index) {
     if (index % neighbours != place % count) continue;
     try {
-      open_cuda(index);
+      self_test(*open_cuda(index));
       machine.gpus.push_back(index);
     } catch (const std::runtime_error& error) {
       console.say(fmt::format("GPU {} cannot be used: {}", index, error.what()));
     }
   }
-  if (device == "cuda" && machine.gpus.empty()) {
-    try {
-      open_cuda(0);
-    } catch (const std::runtime_error& error) {
-      throw InputError("--device cuda: no GPU can be used ({})", error.what());
-    }
-  }
+  if (device == "cuda" && machine.gpus.empty()) throw InputError("--device cuda: no GPU can be used");
   machine.jobs = jobs > 0               ? jobs
                  : machine.gpus.empty() ? machine.threads
                                         : kJobsPerGpu * static_cast<int>(machine.gpus.size());

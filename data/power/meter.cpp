@@ -148,7 +148,7 @@ std::string Meter::unit_text() const {
 }
 
 void Meter::report(ColumnReport& column) const {
-  column.unit = unit_text();
+  if (!fault_ || given_unit_ || channel_.unit) column.unit = unit_text();
   column.cumulative = counter_.has_value();
   if (!fault_) column.energy_kwh = (joules_ + joules_in_gaps_) / kJoulesPerKwh;
   column.resets = counter_ ? counter_->resets() : 0;

@@ -3,7 +3,6 @@
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <stdexcept>
 
 #include "kernels/cuda/plan.h"
@@ -22,10 +21,13 @@ void check(cudaError_t status) {
 class Gpu : public Device {
  public:
   explicit Gpu(int index) : index_(index) {
+    int driver = 0;
+    if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+      throw std::runtime_error("no NVIDIA driver is installed");
     select();
     cudaFuncAttributes compiled{};
     check(cudaFuncGetAttributes(&compiled, any_kernel()));  // Fails if the build has no code for this GPU.
-    overlap_launches_ = compiled.ptxVersion >= 90 && !std::getenv("NO_PDL");
+    overlap_launches_ = compiled.ptxVersion >= 90;
     check(cudaGetDeviceProperties(&properties_, index));
     check(cudaDeviceGetStreamPriorityRange(&low_priority_, &high_priority_));
     cudaStream_t stream = nullptr;
@@ -72,8 +74,7 @@ class Gpu : public Device {
       check(cudaGraphAddDependencies(graph, &nodes[launch.previous], &node, &edge, 1));
     }
     cudaGraphExec_t executable = nullptr;
-    check(cudaGraphInstantiate(&executable, graph,
-                               std::getenv("NO_PRIORITY") ? 0 : cudaGraphInstantiateFlagUseNodePriority));
+    check(cudaGraphInstantiate(&executable, graph, cudaGraphInstantiateFlagUseNodePriority));
     return [this, plan, owner = std::shared_ptr<CUgraphExec_st>(executable, cudaGraphExecDestroy)] {
       select();
       check(cudaGraphLaunch(owner.get(), stream_.get()));

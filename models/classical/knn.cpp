@@ -64,6 +64,7 @@ class Neighbours {
   }
   float worstDist() const { return radius_; }
   // NOLINTEND(readability-identifier-naming)
+  void sort() {}  // Later versions of nanoflann ask for this; each list is already in order.
   bool full() const { return radius_ < kFar; }
 
  private:

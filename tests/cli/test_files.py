@@ -34,6 +34,12 @@ class Files(Workspace):
         metrics = self.json("out/metrics.json")
         self.assertLess(metrics["results"][0]["mae"], metrics["zero"][0]["mae"] / 2)
 
+    def test_init_does_not_take_the_largest_sub_meter_for_the_mains(self):
+        for row in self.rows:
+            row["other"] = 4000 if int(row["time"][11:13]) < 12 else 10
+        write_csv(self.folder / "parts.csv", self.rows, {"time": "time", "a": "heat_pump", "b": "other"})
+        self.assert_refused(self.wattsplit("init", "parts.csv", status=2), "no column is the whole")
+
     def test_fetch_shows_the_licence_and_writes_the_file(self):
         class Quiet(http.server.SimpleHTTPRequestHandler):
             def log_message(self, *arguments):
