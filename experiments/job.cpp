@@ -99,7 +99,7 @@ JobResult run_job(const Experiment& experiment, const Job& job, const JobControl
   if (control.stopping()) throw Interrupted();
 
   control.device.use_threads(control.threads());
-  JobResult result{.job = job, .device = control.device.description()};
+  JobResult result{.job = job, .device = control.device.description(), .rank = control.rank};
   Supervisor supervisor(job, control);
   try {
     const auto model = make_model(job.settings, experiment.signature(job.settings));
@@ -149,6 +149,7 @@ void to_json(Json& json, const JobResult& result) {
           {"device", result.device},
           {"stopped", result.stopped},
           {"score", result.score},
+          {"rank", result.rank},
           {"scores", result.scores}};
 }
 
@@ -160,7 +161,7 @@ void from_json(const Json& json, JobResult& result) {
             json.at("device"),
             json.at("stopped"),
             json.at("score"),
-            0,
+            json.at("rank"),
             json.at("scores")};
 }
 

@@ -47,6 +47,7 @@ void from_json(const Json& json, JobResult& result);
 struct JobControl {
   Device& device;
   Console& console;
+  int rank;
   std::function<int()> threads;  ///< Grows when other jobs end.
   std::function<bool()> stopping;
 };

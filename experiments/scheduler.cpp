@@ -81,8 +81,7 @@ std::optional<JobResult> Scheduler::collect() {
     if (session_.interrupted) throw Interrupted();
     return std::nullopt;
   }
-  result->rank = rank.value_or(0);
-  ++free_[result->rank];
+  ++free_[rank.value_or(0)];
   --pending_;
   return result;
 }

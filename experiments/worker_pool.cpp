@@ -1,5 +1,7 @@
 #include "experiments/worker_pool.h"
 
+#include "experiments/cluster.h"
+
 namespace wattsplit {
 
 WorkerPool::~WorkerPool() {
@@ -34,7 +36,7 @@ void WorkerPool::work(int slot) {
   std::unique_lock lock(mutex_, std::defer_lock);
   try {
     const std::unique_ptr<Device> device = session_.machine.open(slot);
-    const JobControl control{*device, session_.console,
+    const JobControl control{*device, session_.console, session_.cluster != nullptr ? session_.cluster->rank() : 0,
                              [&] { return std::max(1, session_.machine.threads / unfinished_); },
                              [&] { return closing_ || session_.interrupted; }};
     for (lock.lock();;) {

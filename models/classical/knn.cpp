@@ -34,6 +34,8 @@ using KdTree = nanoflann::KDTreeSingleIndexAdaptor<nanoflann::L2_Simple_Adaptor<
 /// Collects, during a search, each target's k nearest steps among those that have a reading of it.
 class Neighbours {
  public:
+  using DistanceType = float;
+
   Neighbours(const StepMatrix& targets, int k) : targets_(targets), k_(k), found_(targets.channels * k) {}
 
   void clear() {

@@ -144,7 +144,7 @@ class Tune(Workspace):
         self.spec["tune"]["trials"] = 30
         self.spec["seeds"] = [0, 1]
         process = self.start("--threads", "1", launcher=launcher)
-        self.wait_until(process, lambda: len(self.trials()) >= 2)
+        self.wait_until(process, lambda: len({trial["rank"] for trial in self.trials()}) == 2)
         subprocess.run(["pkill", "-KILL", "--newest", "--parent", str(process.pid)], check=True)
         self.assertNotEqual(process.wait(), 0)
         kept = self.trials()
