@@ -68,7 +68,7 @@ class Specs(Workspace):
         self.spec["models"] = {"short": {"type": "lstm", "window": 4, "hidden": [2]}}
         self.run_spec()
         train = self.json("out/spec.json")["models"]["short"]["train"]
-        self.assertEqual((train["epochs"], train["patience"]), (600, 300))  # 17 batches an epoch, not 500.
+        self.assertEqual((train["epochs"], train["patience"]), (180, 300))  # 17 batches an epoch, not 500.
         self.wattsplit("simulate", "--days", 4, "--step", "1min", "--out", "fine.csv")
         self.spec["models"] = {"fine": {"type": "cnn_bilstm", "filters": 2, "train": {"steps": 1}}}
         self.run_spec("--set", "data.sources[0].file=fine.csv", out="fine")
