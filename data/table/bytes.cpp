@@ -127,12 +127,36 @@ ByteStream::ByteStream(fs::path file) : file_(std::move(file)), archive_(nullptr
   const Place place = place_of(file_);
   archive_ = open_archive(place.on_disk);
   while (const std::optional<fs::path> name = next_member(archive_.get(), place.on_disk)) {
+    packed_ = archive_filter_count(archive_.get()) > 1 || archive_format(archive_.get()) != ARCHIVE_FORMAT_RAW;
     if (place.member.empty() || *name == place.member) return;
   }
   throw InputError("{}: {}", file_.string(), place.member.empty() ? "the file is empty" : "it is not in the archive");
 }
 
 std::size_t ByteStream::read(std::span<char> buffer) {
+  constexpr std::size_t kBlockBytes = 1 << 20;
+  const auto unpack_ahead = [this] {
+    next_block_.resize(kBlockBytes);
+    next_size_ = std::async(std::launch::async, [this] { return unpack(next_block_); });
+  };
+  if (!next_size_.valid()) {
+    if (!packed_ || bytes_read_ < kBlockBytes) return unpack(buffer);
+    unpack_ahead();
+  }
+  if (unread_.empty()) {
+    const std::size_t size = next_size_.get();
+    if (size == 0) return 0;
+    block_.swap(next_block_);
+    unread_ = std::span(block_).first(size);
+    unpack_ahead();
+  }
+  const std::size_t count = std::min(buffer.size(), unread_.size());
+  std::copy_n(unread_.begin(), count, buffer.begin());
+  unread_ = unread_.subspan(count);
+  return count;
+}
+
+std::size_t ByteStream::unpack(std::span<char> buffer) {
   const la_ssize_t count = archive_read_data(archive_.get(), buffer.data(), buffer.size());
   if (count < 0) fail_to_read(file_, archive_.get());
   bytes_read_ += count;

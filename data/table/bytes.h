@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <future>
 #include <memory>
 #include <span>
 #include <string>
@@ -22,14 +23,25 @@ inline constexpr std::size_t kMaxPackingRatio = 250;
 class ByteStream {
  public:
   explicit ByteStream(std::filesystem::path file);
+  ByteStream(const ByteStream&) = delete;
+  ByteStream& operator=(const ByteStream&) = delete;
 
   /// Fills the front of `buffer` and gives the count, which is 0 only at the end of the file.
   std::size_t read(std::span<char> buffer);
 
  private:
+  std::size_t unpack(std::span<char> buffer);
+
   std::filesystem::path file_;
   std::unique_ptr<archive, int (*)(archive*)> archive_;
   std::size_t bytes_read_ = 0;
+
+  // Unpacking costs nearly as much as parsing, so another thread unpacks a long file's next block meanwhile.
+  bool packed_ = false;
+  std::vector<char> block_;
+  std::vector<char> next_block_;
+  std::span<const char> unread_;
+  std::future<std::size_t> next_size_;  ///< Last, so that the thread ends before what it uses does.
 };
 
 /// The whole lines within the first `size` bytes.

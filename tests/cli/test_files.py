@@ -1,4 +1,5 @@
 import functools
+import gzip
 import http.server
 import json
 import threading
@@ -23,6 +24,14 @@ class Files(Workspace):
         self.assertAlmostEqual(power["energy_kwh"], total, places=2)
         self.assertAlmostEqual(counter["energy_kwh"], total - self.rows[-1]["kw"], places=2)
         self.assertIn("Power (kW)", self.wattsplit("inspect", "meter.csv").stdout)
+
+    def test_a_long_packed_file_reads_as_the_plain_one_unless_it_is_cut_short(self):
+        self.wattsplit("simulate", "--days", 60, "--step", "1min", "--out", "long.csv")
+        packed = gzip.compress((self.folder / "long.csv").read_bytes(), compresslevel=1)
+        (self.folder / "long.csv.gz").write_bytes(packed)
+        self.assertEqual(self.wattsplit("inspect", "long.csv.gz").stdout, self.wattsplit("inspect", "long.csv").stdout)
+        (self.folder / "cut.csv.gz").write_bytes(packed[:-1000])
+        self.assert_refused(self.wattsplit("inspect", "cut.csv.gz", status=2), "cut.csv.gz", "cannot read")
 
     def test_init_then_run_needs_no_editing(self):
         lines = [f"{row['time']};{row['heat_pump']};{row['mains']}".replace(".", ",") for row in self.rows]
