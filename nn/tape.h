@@ -26,6 +26,8 @@ class Tape {
 
   Tape(Device& device, const Mode& mode);
   Tape(Weights& weights, const Mode& mode);
+  Tape(const Tape&) = delete;  // Its rules refer to it.
+  Tape& operator=(const Tape&) = delete;
 
   Tensor constant(const Shape& shape, std::span<const float> values);
   /// Like a constant, but it gets a gradient.

@@ -9,6 +9,7 @@ import unittest
 from pathlib import Path
 
 PROGRAM = os.environ["WATTSPLIT"]
+os.environ["OMP_NUM_THREADS"] = "2"  # So that a search unfolds alike on every machine.
 TINY = {
     "type": "cnn_bilstm",
     "filters": 4,
