@@ -1,0 +1,51 @@
+#pragma once
+
+// A report: one HTML file that works offline. This library knows nothing of electricity. All text that it is given
+// stays text, in the page and in every export.
+
+#include <filesystem>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "report/chart.h"
+#include "report/table.h"
+#include "support/json.h"
+
+namespace wattsplit::report {
+
+enum class Tone { neutral, good, bad };
+
+/// A short finding with a label, such as a claim and its verdict.
+struct Finding {
+  std::string label;
+  Tone tone = Tone::neutral;
+  std::string title;
+  std::string detail;
+};
+
+class Page {
+ public:
+  Page(const std::string& title, const std::string& subtitle);
+
+  /// Starts a part of the page, with an entry in its table of contents.
+  void section(const std::string& title);
+  void paragraph(const std::string& text);
+  /// A paragraph that the reader must not miss.
+  void notice(const std::string& text);
+  /// Names with their values, such as a run's provenance.
+  void facts(const std::vector<std::pair<std::string, std::string>>& facts);
+  void add(const Finding& finding);
+  void add(const Table& table);
+  void add(const Figure& figure);
+
+  /// Long series are thinned so that their peaks survive and the page stays under 5 MB.
+  std::string html() const;
+  void write(const std::filesystem::path& file) const;
+
+ private:
+  Json content_;
+  std::vector<Figure> figures_;
+};
+
+}  // namespace wattsplit::report

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "support/text_table.h"
+
+namespace wattsplit::report {
+
+struct Table {
+  std::string title;
+  TextRows rows;                   ///< The first is the header.
+  std::size_t text_columns = 1;    ///< The rest hold numbers, and are set to the right.
+  std::vector<std::string> notes;  ///< Below the table, a sentence or two each.
+};
+
+/// The rows alone. A cell that a spreadsheet would take for a formula stays text; a plain number stays a number.
+std::string to_csv(const Table& table);
+/// These have the title and the notes too.
+std::string to_markdown(const Table& table);
+std::string to_latex(const Table& table);
+
+}  // namespace wattsplit::report
