@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -84,6 +85,12 @@ struct Rows {
   int64_t size() const { return end - begin; }
 };
 
+/// A row's value depends on the inputs of no rows but those from `before` steps earlier to `after` steps later.
+struct Reach {
+  int64_t before = 0;
+  int64_t after = 0;
+};
+
 class Model {
  public:
   virtual ~Model() = default;
@@ -93,6 +100,9 @@ class Model {
 
   /// Watts, never negative, as [rows.size(), targets]. A row's value does not depend on which others are asked for.
   virtual StepMatrix predict(const Inputs& inputs, const Rows& rows, const Hardware& hardware) const = 0;
+
+  /// Nothing if the model decodes long stretches as a whole, and so cannot follow readings as they come.
+  virtual std::optional<Reach> reach() const { return std::nullopt; }
 
   /// All that was learnt. `load` throws InputError if the arrays do not fit the model's settings.
   virtual Arrays save() const = 0;

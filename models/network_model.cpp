@@ -96,6 +96,11 @@ class NetworkModel : public Model {
     return sums;
   }
 
+  // A row may be the last that one window answers for, and the first of another.
+  std::optional<Reach> reach() const override {
+    return Reach{shape_.first_output + shape_.output_steps - 1, shape_.steps - 1 - shape_.first_output};
+  }
+
   Arrays save() const override {
     Arrays arrays = network_->parameters.save();
     arrays["scaler.inputs"] = scalers_.inputs.save();

@@ -30,6 +30,8 @@ class CombinatorialOptimisation final : public StateModel {
                     .residual_states = 8,
                     .max_joint_states = kMostCoStates}) {}
 
+  std::optional<Reach> reach() const override { return Reach{}; }
+
  private:
   /// Off is 0 W; the other states are clusters of the readings at which the load is on, in whole watts.
   Chain fit_as_nilmtk(std::span<const float> watts, int states, Random& random) const override {

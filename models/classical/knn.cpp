@@ -124,6 +124,8 @@ class Knn final : public Model {
     return watts;
   }
 
+  std::optional<Reach> reach() const override { return features_.reach(); }
+
   Arrays save() const override {
     Arrays arrays;
     arrays["scales"] = {{features_.size()}, scales_};

@@ -120,6 +120,8 @@ class RandomForest final : public Model {
     return watts;
   }
 
+  std::optional<Reach> reach() const override { return features_.reach(); }
+
   Arrays save() const override {
     Arrays arrays;
     arrays["leaves"] = {{leaves_.steps, leaves_.channels}, leaves_.values};

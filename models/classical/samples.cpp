@@ -15,6 +15,11 @@ Features::Features(const Signature& signature, int window) {
   }
 }
 
+Reach Features::reach() const {
+  const auto [first, last] = std::ranges::minmax(taps_, {}, &Tap::offset);
+  return {-first.offset, last.offset};
+}
+
 void Features::write(const Inputs& inputs, int64_t row, float* features) const {
   for (const auto [channel, offset] : taps_) {
     *features++ = inputs.at(std::clamp<int64_t>(row + offset, 0, inputs.steps - 1), channel);

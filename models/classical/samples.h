@@ -23,6 +23,7 @@ class Features {
 
   int size() const { return static_cast<int>(taps_.size()); }
   const Tap& tap(int feature) const { return taps_[feature]; }
+  Reach reach() const;
 
   /// [rows.size(), size()]
   StepMatrix of(const Inputs& inputs, const Rows& rows) const;
