@@ -37,7 +37,7 @@ endfunction()
 
 # wattsplit_embed(TARGET FILE FUNCTION) compiles FILE into TARGET as `std::string_view wattsplit::FUNCTION()`.
 function(wattsplit_embed target file function)
-  set(path ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  cmake_path(ABSOLUTE_PATH file OUTPUT_VARIABLE path)
   file(READ ${path} text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded.cpp.in ${function}.cpp @ONLY)

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "experiments/metrics.h"
+#include "support/files.h"
 
 namespace wattsplit {
 namespace {
@@ -55,6 +56,14 @@ std::vector<Prediction> predict_zero(const Experiment& experiment) {
     predictions.push_back(
         blank_unmetered({home.name, home.frame.grid, home.test, StepMatrix(home.test.size(), targets)}, home.frame));
   }
+  return predictions;
+}
+
+std::vector<Prediction> read_predictions(const Experiment& experiment, const std::filesystem::path& csv) {
+  std::vector<Prediction> predictions = predict_zero(experiment);
+  std::erase_if(predictions, [](const Prediction& prediction) { return prediction.rows.size() == 0; });
+  const std::string text = read_file(csv, std::size_t{1} << 36);
+  in_context(csv.string(), [&] { parse_predictions(text, experiment.spec().targets(), predictions); });
   return predictions;
 }
 

@@ -11,6 +11,9 @@ namespace wattsplit {
 std::vector<Prediction> predict_test_part(const Experiment& experiment, const Json& settings, const Model& model,
                                           const Hardware& hardware);
 
+/// The same, bit for bit, from the file that a run of this experiment wrote. Throws InputError on any other file.
+std::vector<Prediction> read_predictions(const Experiment& experiment, const std::filesystem::path& csv);
+
 /// Zero at every test step with a reading: the score to beat.
 std::vector<Prediction> predict_zero(const Experiment& experiment);
 

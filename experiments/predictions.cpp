@@ -2,9 +2,24 @@
 
 #include <fmt/compile.h>
 
+#include <charconv>
 #include <cmath>
 
+#include "support/csv.h"
+#include "support/error.h"
+
 namespace wattsplit {
+namespace {
+
+std::string header_line(std::size_t homes, const Names& targets) {
+  std::string text = homes > 1 ? "time,home" : "time";
+  for (const std::string& target : targets) text += "," + csv_text(target);
+  return text + '\n';
+}
+
+std::string home_cell(std::size_t homes, const std::string& home) { return homes > 1 ? "," + csv_text(home) : ""; }
+
+}  // namespace
 
 Prediction blank_unmetered(Prediction prediction, const Frame& frame) {
   const Rows& rows = prediction.rows;
@@ -16,22 +31,11 @@ Prediction blank_unmetered(Prediction prediction, const Frame& frame) {
   return prediction;
 }
 
-std::string csv_text(const std::string& text) {
-  std::string cell = text.find_first_of("=+-@\t\r") == 0 ? "'" + text : text;
-  if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) return cell;
-  std::string quoted = "\"";
-  for (const char letter : cell) quoted.append(letter == '"' ? 2 : 1, letter);
-  return quoted + "\"";
-}
-
 void write_predictions(std::span<const Prediction> predictions, const Names& targets,
                        const std::function<void(std::string_view)>& write) {
-  const bool name_homes = predictions.size() > 1;
-  std::string text = name_homes ? "time,home" : "time";
-  for (const std::string& target : targets) text += "," + csv_text(target);
-  text += '\n';
+  std::string text = header_line(predictions.size(), targets);
   for (const Prediction& prediction : predictions) {
-    const std::string home = name_homes ? "," + csv_text(prediction.home) : "";
+    const std::string home = home_cell(predictions.size(), prediction.home);
     for (int64_t row = 0; row < prediction.rows.size(); ++row) {
       append_time(text, prediction.grid.time(prediction.rows.begin + row));
       text += home;
@@ -47,6 +51,32 @@ void write_predictions(std::span<const Prediction> predictions, const Names& tar
     }
   }
   write(text);
+}
+
+void parse_predictions(std::string_view text, const Names& targets, std::span<Prediction> predictions) {
+  int64_t line = 1;
+  const auto expect = [&](std::string_view wanted) {
+    if (!text.starts_with(wanted)) throw InputError("line {}: these are not this run's predictions", line);
+    text.remove_prefix(wanted.size());
+  };
+  expect(header_line(predictions.size(), targets));
+  std::string start;
+  for (Prediction& prediction : predictions) {
+    const std::string home = home_cell(predictions.size(), prediction.home);
+    for (int64_t row = 0; row < prediction.rows.size(); ++row) {
+      ++line;
+      start.clear();
+      append_time(start, prediction.grid.time(prediction.rows.begin + row));
+      expect(start += home);
+      for (int c = 0; c < prediction.watts.channels; ++c) {
+        expect(",");
+        float& watts = prediction.watts.at(row, c) = kMissing;
+        text.remove_prefix(std::from_chars(text.begin(), text.end(), watts).ptr - text.begin());
+      }
+      expect("\n");
+    }
+  }
+  if (!text.empty()) throw InputError("line {}: the run's predictions end before it", line + 1);
 }
 
 }  // namespace wattsplit

@@ -24,7 +24,8 @@ Prediction blank_unmetered(Prediction prediction, const Frame& frame);
 void write_predictions(std::span<const Prediction> predictions, const Names& targets,
                        const std::function<void(std::string_view)>& write);
 
-/// Quoted if it has to be. Text that a spreadsheet would take for a formula gets a ' in front, and so stays text.
-std::string csv_text(const std::string& text);
+/// The reverse: fills in the watts of `predictions`, which have their homes, rows and sizes. Throws InputError, with
+/// the line, if `text` is not what write_predictions gives for them.
+void parse_predictions(std::string_view text, const Names& targets, std::span<Prediction> predictions);
 
 }  // namespace wattsplit

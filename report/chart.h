@@ -36,6 +36,11 @@ struct Chart {
   std::vector<Series> series;
   int utc_offset = 0;  ///< Seconds that a time axis adds, so that it shows the home's standard time.
   bool logarithmic = false;
+  bool logarithmic_x = false;
+  bool stacked = false;  ///< The series are parts of a whole: each is filled, on top of those before it.
+
+  std::size_t size() const { return axis == Axis::category ? categories.size() : x.size(); }
+  const std::string& label_of(const Series& one) const { return one.right_axis ? right_label : y_label; }
 };
 
 /// One or more charts with a caption. Time axes over the same span zoom together.

@@ -4,13 +4,13 @@
 // stays text, in the page and in every export.
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "report/chart.h"
 #include "report/table.h"
-#include "support/json.h"
 
 namespace wattsplit::report {
 
@@ -35,17 +35,20 @@ class Page {
   void notice(const std::string& text);
   /// Names with their values, such as a run's provenance.
   void facts(const std::vector<std::pair<std::string, std::string>>& facts);
+  /// Text in a fixed-width font, folded away under its title.
+  void listing(const std::string& title, const std::string& text);
   void add(const Finding& finding);
   void add(const Table& table);
-  void add(const Figure& figure);
+  /// Throws std::invalid_argument if a series has the wrong length.
+  void add(Figure figure);
 
   /// Long series are thinned so that their peaks survive and the page stays under 5 MB.
   std::string html() const;
   void write(const std::filesystem::path& file) const;
 
  private:
-  Json content_;
-  std::vector<Figure> figures_;
+  std::vector<std::string> blocks_;        ///< As JSON, which web/page.js reads. A figure's is empty until `html`.
+  std::map<std::size_t, Figure> figures_;  ///< By place in `blocks_`.
 };
 
 }  // namespace wattsplit::report

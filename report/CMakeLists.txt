@@ -1,0 +1,11 @@
+find_path(DYGRAPHS_DIR dygraph.min.js PATHS /usr/share/javascript/dygraphs REQUIRED)
+
+wattsplit_library(report chart.cpp chart_json.cpp page.cpp table.cpp thinning.cpp)
+wattsplit_embed(wattsplit_report ${DYGRAPHS_DIR}/dygraph.min.js report_dygraphs)
+wattsplit_embed(wattsplit_report web/page.html report_html)
+wattsplit_embed(wattsplit_report web/page.css report_css)
+foreach(script common bars plot export page)
+  wattsplit_embed(wattsplit_report web/${script}.js report_${script}_js)
+endforeach()
+target_link_libraries(wattsplit_report PUBLIC wattsplit::support)
+wattsplit_glue(wattsplit_report)

@@ -1,0 +1,133 @@
+// Builds the page from the blocks that page.cpp wrote.
+
+function heading(title, ...buttons) {
+  return element("div.heading", element("h3", title), element("div.tools", ...buttons));
+}
+
+/** A press on a name hides that series in all of `views`, or shows it again. */
+function legend(charts, views) {
+  const entry = (series, n) => {
+    const node = button(series.name, "Hide or show", () => {
+      const hidden = !series.hidden;
+      for (const chart of charts) chart.series[n].hidden = hidden;
+      for (const view of views) view.redraw();
+      node.setAttribute("aria-pressed", !hidden);
+    });
+    node.prepend(swatch(charts[0], series));
+    node.setAttribute("aria-pressed", true);
+    if (series.right) node.append(" (right)");
+    return node;
+  };
+  return element("div.legend", ...charts[0].series.map(entry));
+}
+
+function chartView(chart) {
+  if (!chart.series.some((series) => /\d/.test(series.values))) {
+    return { node: element("div.empty", "Nothing to draw"), redraw() {} };
+  }
+  if (!chart.categories || suitsColumns(chart)) return new Plot(chart);
+  unpack(chart);
+  return new BarRows(chart);
+}
+
+function thinningNote(charts) {
+  const stride = Math.max(1, ...charts.map((chart) => chart.stride));
+  if (stride === 1) return null;
+  return element(
+    "p.note",
+    `Thinned to keep the page small: each run of ${3 * stride} points is drawn as three, which keep its highest value,`,
+    " its lowest and any gap. The CSV button gives these thinned points.",
+  );
+}
+
+function figureBlock(figure) {
+  const charts = figure.panels;
+  const views = charts.map(chartView);
+  const names = new Set(charts.map((chart) => JSON.stringify(chart.series.map((one) => [one.name, one.style]))));
+  const oneLegend = names.size === 1;
+  const panel = (chart, n) =>
+    element("div.panel", chart.title && element("h4", chart.title), !oneLegend && legend([chart], [views[n]]), views[n].node);
+  const panels = element("div.panels", ...charts.map(panel));
+  const columns = Math.max(1, Math.min(figure.columns, charts.length));
+  panels.style.setProperty("--columns", columns);
+  panels.style.setProperty("--height", charts.length === 1 ? "280px" : columns > 2 ? "170px" : "210px");
+
+  const name = figure.name || figure.title;
+  const savePicture = () => {
+    for (const view of views) view.draw?.();
+    picture(drawing).toBlob((blob) => save(name, "png", blob));
+  };
+  const drawing = element(
+    "div",
+    heading(
+      figure.title,
+      button("CSV", "Save the data", () => saveCsv(name, figureCsv(figure))),
+      button("PNG", "Save the picture", savePicture),
+    ),
+    oneLegend && legend(charts, views),
+    panels,
+  );
+  return element("figure", drawing, figure.caption && element("p.note", figure.caption), thinningNote(charts));
+}
+
+function tableBlock({ title, rows, textColumns, notes, csv }) {
+  const kind = (text, n) => (n >= textColumns ? ".number" : text.length > 40 ? ".long" : "");
+  const row = (tag) => (cells) => element("tr", ...cells.map((text, n) => element(tag + kind(text, n), text)));
+  const head = element("thead", ...rows.slice(0, 1).map(row("th")));
+  const scroller = element("div.scroller", element("table", head, element("tbody", ...rows.slice(1).map(row("td")))));
+  return element(
+    "figure",
+    heading(title, button("CSV", "Save the table", () => saveCsv(title, csv))),
+    Object.assign(scroller, { tabIndex: 0 }),
+    ...notes.map((note) => element("p.note", note)),
+  );
+}
+
+function buildPage(blocks) {
+  const [header, nav, main] = ["header", "nav", "main"].map((tag) => document.querySelector(tag));
+  const builders = {
+    title({ title, text }) {
+      document.title = title;
+      header.append(element("h1", title), element("p", text));
+    },
+    section({ title }) {
+      const id = `section-${nav.children.length + 1}`;
+      nav.append(Object.assign(element("a", title), { href: `#${id}` }));
+      return Object.assign(element("h2", title), { id });
+    },
+    paragraph: ({ text }) => element("p", text),
+    notice: ({ text }) => element("p.notice", text),
+    facts: ({ rows }) => element("dl.facts", ...rows.flatMap(([name, value]) => [element("dt", name), element("dd", value)])),
+    listing: ({ title, text }) => element("details", element("summary", title), element("pre", text)),
+    finding({ label, tone, title, text }) {
+      if (!main.lastElementChild?.matches(".findings")) main.append(element("div.findings"));
+      const parts = [element("div.label", label), element("h3", title), text && element("p.note", text)];
+      main.lastElementChild.append(element(`div.finding.${tone}`, ...parts));
+    },
+    table: tableBlock,
+    figure: figureBlock,
+  };
+  assignColours(blocks.flatMap((block) => block.panels ?? []));
+  for (const block of blocks) {
+    const node = builders[block.kind](block);
+    if (node) main.append(node);
+  }
+  nav.hidden = nav.children.length < 2;
+  if (Plot.all.length === 0) return;
+  const help = "Drag across a chart to zoom in, and double-click to zoom out. Press a name in a legend to hide its series.";
+  Plot.all[0].node.closest("figure").append(element("p.note.help", help));
+}
+
+function drawAll() {
+  for (const plot of Plot.all) plot.draw();
+}
+
+buildPage(JSON.parse(document.getElementById("blocks").textContent));
+addEventListener("beforeprint", () => {
+  document.body.classList.add("printing");
+  drawAll();
+});
+addEventListener("afterprint", () => {
+  document.body.classList.remove("printing");
+  drawAll();
+});

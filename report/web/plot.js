@@ -1,0 +1,250 @@
+// Charts on axes, drawn by dygraphs. It sets its labels as markup, so it is given numbers alone: the titles, the legend
+// and the values under the pointer are ours.
+
+/** The part of an axis in view, shared by all charts of one span of time. */
+class Zoom {
+  static shared = new Map();
+
+  static of(chart) {
+    if (chart.axis !== "time") return new Zoom();
+    const key = String([chart.span, chart.utcOffset]);
+    if (!Zoom.shared.has(key)) Zoom.shared.set(key, new Zoom());
+    return Zoom.shared.get(key);
+  }
+
+  range = null;
+  plots = [];
+
+  set(range) {
+    this.range = range;
+    for (const plot of this.plots) plot.redraw();
+  }
+}
+
+function timeTitle(chart) {
+  const minutes = Math.abs(chart.utcOffset) / 60;
+  const clock = Math.floor(minutes / 60) + (minutes % 60 ? `:${minutes % 60}` : "");
+  const zone = minutes ? `UTC${chart.utcOffset < 0 ? "−" : "+"}${clock}` : "UTC";
+  return chart.xLabel.includes("(") ? chart.xLabel : `${chart.xLabel || "Time"} (${zone})`;
+}
+
+/** Ticks at 1, 2 and 5 times the powers of ten, or fewer or more as there is room. */
+function logarithmicTicks(low, high, pixels, option, ...rest) {
+  const room = Math.max(2, pixels / option("pixelsPerLabel"));
+  const decades = Math.log10(high / low);
+  if (!(decades > 0.7 && decades < 100)) return Dygraph.numericLinearTicks(low, high, pixels, option, ...rest);
+  const ticks = [];
+  for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power += Math.ceil(decades / room)) {
+    for (const digit of 3 * decades > room && decades > 2 ? [1] : [1, 2, 5]) ticks.push(digit * 10 ** power);
+  }
+  return ticks.filter((v) => v >= low && v <= high).map((v) => ({ v, label: formatNumber(v) }));
+}
+
+class Plot {
+  static all = [];
+  /** A chart is drawn only when it is near the screen, so that a page of a hundred opens and zooms at once. */
+  static watcher = new IntersectionObserver(
+    (entries) => {
+      for (const { target, isIntersecting } of entries) {
+        target.plot.near = isIntersecting;
+        if (isIntersecting) target.plot.draw();
+      }
+    },
+    { rootMargin: "400px" },
+  );
+
+  constructor(chart) {
+    this.chart = chart;
+    this.stale = true;
+    this.zoom = Zoom.of(chart);
+    this.zoom.plots.push(this);
+    this.area = Object.assign(element("div.plot"), { plot: this, role: "img", ariaLabel: chart.title || chart.yLabel });
+    this.readout = Object.assign(element("div.readout"), { hidden: true });
+    this.selection = Object.assign(element("div.selection"), { hidden: true });
+    this.tools = Object.assign(this.zoomTools(), { hidden: true });
+    const xTitle = chart.axis === "time" ? timeTitle(chart) : chart.xLabel;
+    this.node = element(
+      "div",
+      element("div.axis-titles", element("span", chart.yLabel), element("span", chart.rightLabel)),
+      element("div.frame", this.area, this.selection, this.readout, this.tools),
+      element("div.x-title", xTitle),
+    );
+    this.zoomOnDrag();
+    Plot.all.push(this);
+    Plot.watcher.observe(this.area);
+  }
+
+  redraw() {
+    this.stale = true;
+    if (this.near) this.draw();
+  }
+
+  draw() {
+    if (this.graph && this.graph.width_ !== this.area.clientWidth) this.graph.resize();
+    if (!this.stale) return;
+    this.stale = false;
+    unpack(this.chart);
+    const { chart } = this;
+    const view = { dateWindow: this.zoom.range ?? this.fullRange(), visibility: chart.series.map((one) => !one.hidden) };
+    this.tools.hidden = !this.zoom.range;
+    if (this.graph) return this.graph.updateOptions(view);
+    const drawable = (value) => (chart.logarithmic && value <= 0 ? NaN : value);
+    const rows = chart.x.map((x, n) => [this.position(x), ...chart.series.map((one) => drawable(one.values[n]))]);
+    this.graph = new Dygraph(this.area, rows, { ...this.options(), ...view });
+  }
+
+  /** dygraphs counts time in milliseconds, and shows it as UTC. */
+  position(x) {
+    return this.chart.axis === "time" ? (x + this.chart.utcOffset) * 1000 : x;
+  }
+
+  fullRange() {
+    const { categories, span, logarithmicX } = this.chart;
+    if (categories) return [-0.5, categories.length - 0.5];
+    const [first, last] = span.map((x) => this.position(x));
+    if (first < last) return [first, last];
+    const margin = this.chart.axis === "time" ? 864e5 : logarithmicX ? first / 2 : 1;
+    return [first - margin, last + margin];
+  }
+
+  options() {
+    const { chart } = this;
+    const sparse = chart.x.length <= 40;
+    const columns = chart.categories ? chart.series.filter((one) => !one.right) : [];
+    const style = (one) => ({
+      color: one.colour,
+      axis: one.right ? "y2" : "y",
+      strokeWidth: one.style === "points" ? 0 : one.style === "reference" || chart.x.length > 600 ? 1 : 1.75,
+      strokePattern: one.style === "dashed" ? [6, 4] : null,
+      drawPoints: one.style === "points" || (sparse && one.style === "line" && !chart.stacked),
+      pointSize: one.style === "points" && chart.x.length <= 400 ? 3 : chart.x.length > 600 ? 1 : 2,
+      fillGraph: one.style === "reference" || chart.stacked,
+      ...(columns.includes(one) && {
+        plotter: chart.stacked ? columnPlotter(0, 1) : columnPlotter(columns.indexOf(one), columns.length),
+      }),
+    });
+    const yAxis = (logscale) => ({
+      logscale,
+      axisLabelWidth: 42,
+      pixelsPerLabel: 34,
+      axisLabelFormatter: (value) => formatNumber(Math.abs(value) < 1e-12 ? 0 : value, 5),
+      ...(logscale && { ticker: logarithmicTicks }),
+    });
+    const fromZero = columns.length > 0 || chart.stacked || chart.series.some((one) => one.style === "reference");
+    return {
+      labels: ["x", ...chart.series.map((_, n) => `s${n}`)],
+      series: Object.fromEntries(chart.series.map((one, n) => [`s${n}`, style(one)])),
+      axes: { x: this.xAxis(), y: yAxis(chart.logarithmic), y2: { ...yAxis(false), independentTicks: true } },
+      includeZero: fromZero && !chart.logarithmic,
+      stackedGraph: chart.stacked,
+      stackedGraphNaNFill: "none",
+      stepPlot: chart.stacked && !chart.categories,
+      fillAlpha: chart.stacked ? 0.85 : 0.35,
+      xRangePad: chart.axis === "number" ? 8 : 0,
+      yRangePad: fromZero ? null : 8,
+      rightGap: 14,
+      gridLineColor: "#d4d9de",
+      axisLineColor: REFERENCE_GREY,
+      axisLabelFontSize: 11,
+      labelsUTC: true,
+      legend: "never",
+      interactionModel: {}, // Its own would keep a finger from scrolling the page.
+      highlightCircleSize: chart.categories ? 0 : 3,
+      highlightCallback: (event, x, points, row) => this.showValues(row),
+      unhighlightCallback: () => (this.readout.hidden = true),
+      drawCallback: (graph) => chart.categories && this.nameCategories(graph),
+    };
+  }
+
+  xAxis() {
+    const { chart } = this;
+    const axis = { drawGrid: false, pixelsPerLabel: 64, axisLabelWidth: 70 };
+    if (chart.axis === "time") {
+      return { ...axis, ticker: Dygraph.dateTicker, axisLabelFormatter: Dygraph.dateAxisLabelFormatter };
+    }
+    if (chart.categories) {
+      const width = 12 + 7 * chart.categories.reduce((most, name) => Math.max(most, name.length), 0);
+      const ticker = (low, high, pixels) => {
+        const every = Math.ceil((width * (high - low)) / pixels);
+        return chart.x.filter((n) => n % every === 0).map((n) => ({ v: n, label: String(n) }));
+      };
+      return { ...axis, ticker };
+    }
+    const whole = chart.x.every(Number.isInteger);
+    const linear = (...given) => Dygraph.numericLinearTicks(...given).filter(({ v }) => !whole || Number.isInteger(v));
+    return {
+      ...axis,
+      pixelsPerLabel: 50,
+      logscale: chart.logarithmicX,
+      ticker: chart.logarithmicX ? logarithmicTicks : linear,
+      axisLabelFormatter: (value) => formatNumber(Math.abs(value) < 1e-12 ? 0 : value, 5),
+    };
+  }
+
+  /** The ticks were given their categories' numbers. */
+  nameCategories(graph) {
+    for (const label of graph.graphDiv.querySelectorAll(".dygraph-axis-label-x")) {
+      label.textContent = this.chart.categories[Number(label.textContent)];
+    }
+  }
+
+  showValues(row) {
+    const { chart } = this;
+    const x = this.position(chart.x[row]);
+    const time = () => new Date(x).toISOString().slice(0, 19).replace("T", " ").replace(/:00$/, "");
+    const line = (one) => element("div", element("b", formatNumber(one.values[row])), swatch(chart, one), one.name);
+    this.readout.replaceChildren(
+      element("div", chart.categories?.[row] ?? (chart.axis === "time" ? time() : formatNumber(x, 6))),
+      ...chart.series.filter((one) => !one.hidden).map(line),
+    );
+    const onLeft = this.graph.toDomXCoord(x) > this.area.clientWidth / 2;
+    Object.assign(this.readout.style, { left: onLeft ? "56px" : "", right: onLeft ? "" : "14px" });
+    this.readout.hidden = false;
+  }
+
+  /** Shows what now lies between two pixels, kept within the data. */
+  zoomTo(left, right) {
+    const [first, last] = this.fullRange();
+    const [low, high] = [left, right].map((pixel) => this.graph.toDataXCoord(pixel));
+    const shift = this.chart.logarithmicX ? 0 : Math.max(first - low, 0) + Math.min(last - high, 0);
+    const range = [Math.max(low + shift, first), Math.min(high + shift, last)];
+    if (high - low >= last - first) this.zoom.set(null);
+    else if (range[1] - range[0] > (last - first) / this.chart.x.length) this.zoom.set(range);
+  }
+
+  zoomTools() {
+    const move = (from, to) => () => {
+      const { x, w } = this.graph.getArea();
+      this.zoomTo(x + from * w, x + to * w);
+    };
+    return element(
+      "div.tools",
+      button("‹", "Move left", move(-0.5, 0.5)),
+      button("›", "Move right", move(0.5, 1.5)),
+      button("−", "Zoom out", move(-0.5, 1.5)),
+      button("Reset", "Show everything", () => this.zoom.set(null)),
+    );
+  }
+
+  /** With a mouse or a finger. The browser keeps upward and downward strokes for scrolling, and cancels ours. */
+  zoomOnDrag() {
+    const { area, selection } = this;
+    let start = null;
+    const pixel = (event) => Math.min(Math.max(event.clientX - area.getBoundingClientRect().left, 0), area.clientWidth);
+    const ends = (event) => [start, pixel(event)].sort((a, b) => a - b);
+    area.onpointerdown = (event) => (start = event.button === 0 && event.isPrimary ? pixel(event) : null);
+    area.onpointermove = (event) => {
+      if (start === null) return;
+      const [left, right] = ends(event);
+      Object.assign(selection.style, { left: `${left}px`, width: `${right - left}px` });
+      selection.hidden = right - left < 8;
+      if (!selection.hidden) area.setPointerCapture(event.pointerId);
+    };
+    area.onpointercancel = () => ([start, selection.hidden] = [null, true]);
+    area.onpointerup = (event) => {
+      if (!selection.hidden) this.zoomTo(...ends(event));
+      area.onpointercancel();
+    };
+    area.ondblclick = () => this.zoom.set(null);
+  }
+}
