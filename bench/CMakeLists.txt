@@ -3,7 +3,7 @@ function(wattsplit_bench name)
   target_link_libraries(bench_${name} PRIVATE ${ARGN})
 endfunction()
 
-wattsplit_bench(step_time wattsplit::experiments)
+add_subdirectory(suite)
 wattsplit_bench(classical_speed wattsplit::classical wattsplit::data)
 wattsplit_bench(read_speed wattsplit::data)
 wattsplit_bench(search_regret wattsplit::bayesopt)

@@ -83,7 +83,7 @@ class BatchNormLayer {
 /// relu(batch_norm(conv(x)) + residual)
 class ConvBlock {
  public:
-  ConvBlock(Parameters& parameters, const std::string& name, int inputs, int outputs, int taps);
+  ConvBlock(Parameters& parameters, const std::string& name, int inputs, int outputs, int taps, int dilation = 1);
   Tensor operator()(Tape& tape, const Tensor& x, const Tensor& residual = {}) const;
 
  private:

@@ -36,6 +36,7 @@ class Parameters {
   int trained_size() const { return trained_size_; }
   int index(const Parameter& parameter) const { return parameter.offset + (parameter.trained ? 0 : trained_size_); }
 
+  const std::map<std::string, Parameter>& named() const { return named_; }
   Arrays save() const;
   /// Throws InputError unless `arrays` has each of this network's arrays in its shape.
   void load(const Arrays& arrays);

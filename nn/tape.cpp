@@ -128,8 +128,6 @@ bool Tape::defer(std::initializer_list<Tensor> weights, std::initializer_list<Te
   return true;
 }
 
-Program Tape::compile() { return device_->compile(std::exchange(queue_, {})); }
-
 std::vector<float> Tape::download(const View& view) {
   const Tensor dense = result({1, view.rows, view.columns});
   run(Join{});

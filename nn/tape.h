@@ -3,6 +3,7 @@
 #include <functional>
 #include <initializer_list>
 #include <span>
+#include <utility>
 
 #include "nn/parameters.h"
 #include "nn/tensor.h"
@@ -42,7 +43,8 @@ class Tape {
   std::vector<float> read_gradient(const Tensor& tensor);
 
   /// Takes what is queued as a program, without running it.
-  Program compile();
+  Program compile() { return device_->compile(take_kernels()); }
+  std::vector<Kernel> take_kernels() { return std::exchange(queue_, {}); }
 
   // What follows is for writing ops.
 

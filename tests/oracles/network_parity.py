@@ -12,60 +12,14 @@ from safetensors.torch import save_file
 from torch import nn
 
 sys.path.insert(0, "bench")
-from peer_networks import build  # noqa: E402
-
-
-def lstm_arrays(name, parts):
-    """`parts` are (module, suffix) pairs, one for each of our groups."""
-
-    def stacked(kind):
-        return torch.stack([getattr(module, kind + suffix) for module, suffix in parts])
-
-    return {
-        f"{name}.input": stacked("weight_ih").mT,
-        f"{name}.recurrent": stacked("weight_hh").mT,
-        f"{name}.bias": stacked("bias_ih")[None],
-    }
-
-
-def dense_arrays(name, modules):
-    weights = [m.weight.permute(2, 1, 0) if m.weight.dim() == 3 else m.weight.mT[None] for m in modules]
-    return {f"{name}.weights": torch.cat(weights), f"{name}.bias": torch.cat([m.bias for m in modules])[None, None]}
-
-
-def in_our_layout(kind, network):
-    convs, norms, lstms, linears = (
-        [m for m in network.modules() if isinstance(m, wanted)]
-        for wanted in (nn.Conv1d, nn.BatchNorm1d, nn.LSTM, nn.Linear)
-    )
-    arrays = {}
-    if kind == "cnn_bilstm":
-        arrays |= dense_arrays("conv", convs) | dense_arrays("head", linears)
-        for name, lstm in zip(["first", "second"], lstms, strict=True):
-            arrays |= lstm_arrays(name, [(lstm, "_l0"), (lstm, "_l0_reverse")])
-    elif kind == "dae":
-        for name, module in zip(["conv_in", "conv_out", "mix", "encode", "decode"], convs + linears, strict=True):
-            arrays |= dense_arrays(name, [module])
-    else:
-        names = ["stem"] + [f"block{n}.{stage}" for n in range(3) for stage in ("split", "near", "far", "fuse")]
-        for name, conv, norm in zip(names, convs, norms, strict=True):
-            arrays[f"{name}.weights"] = conv.weight.permute(2, 1, 0)
-            ours = ("scale", "shift", "running_mean", "running_variance")
-            for key, values in zip(ours, (norm.weight, norm.bias, norm.running_mean, norm.running_var), strict=True):
-                arrays[f"{name}.{key}"] = values[None, None]
-        arrays |= dense_arrays("project", linears[:1]) | dense_arrays("heads", linears[1:])
-        arrays |= lstm_arrays("shared", [(lstms[0], "_l0")])
-        for depth in range(2):
-            arrays |= lstm_arrays(f"branches{depth}", [(lstm, f"_l{depth}") for lstm in lstms[1:]])
-    return {name: values.detach().clone(memory_format=torch.contiguous_format) for name, values in arrays.items()}
+from peer_networks import build, our_arrays  # noqa: E402
 
 
 def write_case(folder, settings, network, batch, inputs, targets, rate):
     for name, parameter in network.named_parameters():
-        if "bias_hh" in name:  # We keep one bias where PyTorch has two.
-            parameter.requires_grad_(False).zero_()
+        parameter.requires_grad_("bias_hh" not in name)
     x, y = torch.rand(batch, settings["window"], inputs), torch.rand(batch, settings["window"], targets)
-    arrays = in_our_layout(settings["type"], network) | {"x": x, "y": y}
+    arrays = our_arrays(network) | {"x": x, "y": y}
     adam = torch.optim.Adam([p for p in network.parameters() if p.requires_grad], lr=rate, eps=1e-7)
     losses = []
     for _ in range(10):
