@@ -4,6 +4,7 @@ set(ops batch_norm elementwise gather loss lstm matmul noise update)
 list(TRANSFORM ops REPLACE ".+" "reference/\\0.cpp" OUTPUT_VARIABLE reference_sources)
 list(TRANSFORM ops REPLACE ".+" "cpu/\\0.cpp" OUTPUT_VARIABLE cpu_sources)
 list(TRANSFORM ops REPLACE ".+" "cuda/\\0.cu" OUTPUT_VARIABLE cuda_sources)
+list(APPEND cpu_sources cpu/product.cpp)
 list(APPEND cuda_sources cuda/lstm_resident.cu cuda/lstm_stepwise.cu)
 
 wattsplit_library(kernels device.cpp reference/backend.cpp ${reference_sources} cpu/backend.cpp cpu/workers.cpp
@@ -16,6 +17,8 @@ target_compile_definitions(wattsplit_kernels PRIVATE
 # Highway includes each CPU file once for every instruction set, and a back end's dispatch must not precede its ops.
 set_source_files_properties(${cpu_sources} ${cuda_sources} cpu/backend.cpp reference/backend.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# At -O3 GCC makes a second copy of each tile's loop for strides of 1, and runs out of registers.
+set_source_files_properties(cpu/product.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
 if(WATTSPLIT_HAS_CUDA)
   target_sources(wattsplit_kernels PRIVATE cuda/graph.cpp cuda/plan.cpp ${cuda_sources})

@@ -73,10 +73,10 @@ BatchNormLayer::BatchNormLayer(Parameters& parameters, const std::string& name, 
       running_mean_(parameters.add(name + ".running_mean", {1, 1, channels}, 0, /*trained=*/false)),
       running_variance_(parameters.add(name + ".running_variance", {1, 1, channels}, 1, /*trained=*/false)) {}
 
-Tensor BatchNormLayer::operator()(Tape& tape, const Tensor& x, const Tensor& residual) const {
+Tensor BatchNormLayer::operator()(Tape& tape, Tensor x, const Tensor& residual) const {
   const NormWeights weights{tape.parameter(scale_), tape.parameter(shift_), tape.parameter(running_mean_),
                             tape.parameter(running_variance_)};
-  return batch_norm(tape, x, weights, relu_, residual);
+  return batch_norm(tape, std::move(x), weights, relu_, residual);
 }
 
 ConvBlock::ConvBlock(Parameters& parameters, const std::string& name, int inputs, int outputs, int taps, int dilation)

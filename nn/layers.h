@@ -70,7 +70,7 @@ class BiLstm : public LstmLayer {
 class BatchNormLayer {
  public:
   BatchNormLayer(Parameters& parameters, const std::string& name, int channels, bool relu);
-  Tensor operator()(Tape& tape, const Tensor& x, const Tensor& residual = {}) const;
+  Tensor operator()(Tape& tape, Tensor x, const Tensor& residual = {}) const;
 
  private:
   bool relu_;

@@ -82,8 +82,8 @@ struct NormWeights {
   Tensor running_variance;
 };
 
-/// relu(normalised x + residual), as in kernels/batch_norm.h.
-Tensor batch_norm(Tape& tape, const Tensor& x, const NormWeights& weights, bool relu, const Tensor& residual = {});
+/// relu(normalised x + residual), as in kernels/batch_norm.h. In inference it overwrites an x that nothing else holds.
+Tensor batch_norm(Tape& tape, Tensor x, const NormWeights& weights, bool relu, const Tensor& residual = {});
 
 // loss.cpp
 

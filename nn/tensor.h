@@ -71,6 +71,8 @@ class Tensor {
 
   /// A tensor is either all of its storage, in any shape, or a slice of the storage's own channels.
   bool is_whole() const { return shape_.size() == storage_->shape.size(); }
+  /// Whether this handle is the only way to reach its values, so that an op may overwrite them.
+  bool is_sole_owner() const { return storage_.use_count() == 1 && !storage_->keep && is_whole(); }
   int first_channel() const { return first_channel_; }
   const std::shared_ptr<Storage>& storage() const { return storage_; }
 

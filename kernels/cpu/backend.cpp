@@ -15,6 +15,27 @@ void cpu::run(Workers& /*workers*/, const Join& /*op*/) {}
 
 namespace {
 
+using Step = std::variant<Kernel, cpu::NormalisedMatmul>;
+
+bool overwrites_result(const BatchNorm& norm, const Matmul& product) {
+  return !norm.training && norm.x.data == product.c.data && norm.y.data == product.c.data && product.groups == 1 &&
+         norm.x.columns == product.c.columns && product.transpose == Transpose::none;
+}
+
+std::vector<Step> fuse(const std::vector<Kernel>& kernels) {
+  std::vector<Step> steps;
+  for (std::size_t n = 0; n < kernels.size(); ++n) {
+    const auto* product = n > 0 ? std::get_if<Matmul>(&kernels[n - 1]) : nullptr;
+    const auto* norm = std::get_if<BatchNorm>(&kernels[n]);
+    if (product != nullptr && norm != nullptr && overwrites_result(*norm, *product)) {
+      steps.back() = cpu::NormalisedMatmul{*product, *norm};
+    } else {
+      steps.emplace_back(kernels[n]);
+    }
+  }
+  return steps;
+}
+
 class CpuDevice : public Device {
  public:
   explicit CpuDevice(int threads) : workers_(*this, threads) {}
@@ -29,13 +50,23 @@ class CpuDevice : public Device {
   void use_threads(int threads) override { workers_.resize(*this, threads); }
 
   Program compile(std::vector<Kernel> kernels) override {
-    return [this, kernels = std::move(kernels)] {
+    return [this, steps = fuse(kernels)] {
       const cpu::FlushDenormals flush;
-      for (const Kernel& kernel : kernels) std::visit([this](const auto& op) { cpu::run(workers_, op); }, kernel);
+      for (const Step& step : steps) run(step);
     };
   }
 
  private:
+  template <class... Ops>
+  void run(const std::variant<Ops...>& any) {
+    std::visit([this](const auto& op) { this->run(op); }, any);
+  }
+
+  template <class Op>
+  void run(const Op& op) {
+    cpu::run(workers_, op);
+  }
+
   cpu::Workers workers_;
 };
 

@@ -1,5 +1,7 @@
 #include "kernels/lstm.h"
 
+#include <numeric>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/lstm.cpp"
 #include <hwy/foreach_target.h>
@@ -15,112 +17,166 @@ constexpr int kBundle = 16;
 // Products that need not wait for the recurrence are made for this many (turn, sequence) rows at once.
 constexpr int kBlockRows = 128;
 
+/// How a group's sequences are dealt into bundles, and its bundles into parts. A part is a task, with its own sum of
+/// weight gradients. If a backward pass follows, the deal depends on the shape alone, so that each sum's order does
+/// too.
+struct Deal {
+  int bundles;
+  int parts;
+
+  Deal(const Lstm& op, int threads, int most_parts) : bundles(ceil_div(op.batch, kBundle)) {
+    if (op.saved == nullptr) {
+      bundles = std::min(op.batch, round_up(bundles, threads / std::gcd(threads, op.groups)));
+    } else if (op.groups * bundles % 2 == 1 && op.batch >= kBundle / 2) {
+      ++bundles;
+    }
+    parts = std::min(bundles, most_parts);
+  }
+  int first_bundle(int part) const { return part * bundles / parts; }
+};
+
 struct Bundle {
   int group;
   int first;
   int size;
 
-  Bundle(const Lstm& op, int group_index, int index)
-      : group(group_index), first(index * kBundle), size(std::min(kBundle, op.batch - first)) {}
+  Bundle(const Lstm& op, const Deal& deal, int group_index, int64_t index)
+      : group(group_index),
+        first(index * op.batch / deal.bundles),
+        size((index + 1) * op.batch / deal.bundles - first) {}
 
-  /// The row of x and y that sequence `i` of the bundle visits in a turn.
-  int64_t row(const Lstm& op, int i, int turn) const { return int64_t{first + i} * op.steps + op.time(group, turn); }
-
-  /// A bundle's saved values lie in the order of use, [turn, sequence, kSavedPerUnit, hidden], to stream well.
-  float* saved(const Lstm& op, int i, int turn) const {
-    return op.saved + ((int64_t{group} * op.batch + first) * op.steps + turn * size + i) * kSavedPerUnit * op.hidden;
+  /// The rows of x, y or their gradients that the bundle's sequences visit in a turn.
+  View rows(const Lstm& op, const View& view, int turn) const {
+    return {&view.at(int64_t{first} * op.steps + op.time(group, turn), 0), size, view.columns, op.steps * view.stride};
   }
 
-  /// Starts loading what sequence `i` will need of `view` in a turn to come. A bundle's rows lie far apart, in more
-  /// streams than the processor's prefetcher follows.
-  void prefetch(const Lstm& op, const View& view, int i, int turn) const {
-    if (!view || turn < 0 || turn >= op.steps) return;
-    const float* first_value = &view.at(row(op, i, turn), 0);
-    Upcoming{first_value, first_value + view.columns + 15}.fetch(view.columns);
+  /// The rows that sequence `i` visits in `turns` turns, from `turn` on and counting by `way`, which is 1 or -1.
+  View path(const Lstm& op, const View& view, int i, int turn, int turns, int way) const {
+    const int64_t stride = (op.time(group, way) - op.time(group, 0)) * view.stride;
+    return {&rows(op, view, turn).at(i, 0), turns, view.columns, stride};
   }
 
-  Upcoming all_saved(const Lstm& op, int turn) const {
-    return op.saved != nullptr && turn >= 0 ? Upcoming{saved(op, 0, turn), saved(op, size, turn)} : Upcoming{};
+  /// The rows of sequence `i` in a block of (turn, sequence) rows.
+  View within(const View& block, int i, int turns) const {
+    return {&block.at(i, 0), turns, block.columns, size * block.stride};
   }
-};
+  View of_turn(const View& block, int n) const { return block.row_range(n * size, size); }
 
-/// A group's bundles are dealt into parts, each a task with its own sum of weight gradients. Their number depends on
-/// the shape alone, so that the order of every sum does too.
-struct Parts {
-  int bundles;
-  int count;
+  /// Saved values lie in the order of use, to stream well: [turn, vector of units, sequence, kSavedPerUnit, lane].
+  float* saved(const Lstm& op, int turn) const {
+    return op.saved + ((int64_t{group} * op.batch + first) * op.steps + turn * size) * kSavedPerUnit * op.hidden;
+  }
 
-  Parts(const Lstm& op, int most) : bundles(ceil_div(op.batch, kBundle)), count(std::min(bundles, most)) {}
-  int first_bundle(int part) const { return part * bundles / count; }
+  /// Starts loading the rows of a turn to come. They lie far apart, in more streams than the processor follows.
+  void prefetch(const Lstm& op, const View& view, int turn) const {
+    if (turn < 0 || turn >= op.steps || size < 4) return;
+    const View coming = rows(op, view, turn);
+    for (int j = 0; j < view.columns + 15; j += 16) {
+      const float* line = coming.data + std::min(j, view.columns - 1);
+      for (int i = 0; i < size; ++i, line += coming.stride) {
+        __builtin_prefetch(line, 0, 2);
+        asm volatile("");  // Or GCC drops the loop, as having no effect.
+      }
+    }
+  }
+
+  Upcoming upcoming_saved(const Lstm& op, int turn) const {
+    Upcoming upcoming;
+    if (op.saved != nullptr && turn >= 0) upcoming.add(saved(op, turn), saved(op, turn + 1));
+    return upcoming;
+  }
 };
 
 int threads_for(const Workers& workers, const Lstm& op) {
   return workers.threads_for(op.y.size() * (op.inputs + op.hidden) / 8);
 }
 
-/// One step of one sequence: from the gates z before their activations, updates c and writes h.
+/// One turn of a bundle: from the gates z before their activations, updates c and writes h. It is two loops because
+/// one would be so long a chain of dependent operations that the processor could not overlap its rounds.
 template <bool Save>
-HWY_INLINE void advance_cells(int hidden, const float* z, float* c, float* h, float* y, float* saved) {
+HWY_INLINE void advance_cells(const View z, const View c, const View h, const View y, float* saved) {
+  const int hidden = y.columns, rows = y.rows;
   for_each_vector(hidden, [&](int u, int count) {
-    const Vector i = sigmoid(load(z + u, count));
-    const Vector f = sigmoid(load(z + hidden + u, count));
-    const Vector g = tanh(load(z + 2 * hidden + u, count));
-    const Vector o = sigmoid(load(z + 3 * hidden + u, count));
-    const Vector kept = f * load(c + u);
-    const Vector added = i * g;
-    const Vector tanh_c = tanh(kept + added);
-    const Vector output = o * tanh_c;
-    store(kept + added, c + u);
-    store(output, h + u);
-    store(output, y + u, count);
-    if constexpr (Save) {
-      const Vector slopes[kSavedPerUnit] = {hn::NegMulAdd(added, i, added),
-                                            hn::NegMulAdd(kept, f, kept),
-                                            hn::NegMulAdd(added, g, i),
-                                            hn::NegMulAdd(output, o, output),
-                                            f,
-                                            hn::NegMulAdd(output, tanh_c, o)};
-#pragma GCC unroll 6
-      for (int n = 0; n < kSavedPerUnit; ++n) store(slopes[n], saved + n * hidden + u, count);
+    for (int row = 0; row < rows; ++row) {
+      const auto gate = [&](int n) { return load(&z.at(row, n * hidden + u)); };
+      const Vector i = sigmoid(gate(0)), f = sigmoid(gate(1)), g = tanh(gate(2));
+      const Vector kept = f * load(&c.at(row, u));
+      const Vector added = i * g;
+      store(kept + added, &c.at(row, u));
+      if constexpr (Save) {
+        float* own = saved + kSavedPerUnit * (u * rows + row * count);
+        store(hn::NegMulAdd(added, i, added), own + gate_slopes * count, count);
+        store(hn::NegMulAdd(kept, f, kept), own + (gate_slopes + 1) * count, count);
+        store(hn::NegMulAdd(added, g, i), own + (gate_slopes + 2) * count, count);
+        store(f, own + forget_gate * count, count);
+      }
+    }
+  });
+  for_each_vector(hidden, [&](int u, int count) {
+    for (int row = 0; row < rows; ++row) {
+      const Vector o = sigmoid(load(&z.at(row, 3 * hidden + u), count));
+      const Vector tanh_c = tanh(load(&c.at(row, u)));
+      const Vector output = o * tanh_c;
+      store(output, &h.at(row, u));
+      store(output, &y.at(row, u), count);
+      if constexpr (Save) {
+        float* own = saved + kSavedPerUnit * (u * rows + row * count);
+        store(hn::NegMulAdd(output, o, output), own + (gate_slopes + 3) * count, count);
+        store(hn::NegMulAdd(output, tanh_c, o), own + cell_slope * count, count);
+      }
     }
   });
 }
 
-void run_part(const Lstm& op, int group, int first_bundle, int end_bundle, Scratch& scratch) {
-  const int hidden = op.hidden, gates = 4 * hidden;
-  const auto [w_data, r_data, x, z_data, h, c] = scratch.take(
-      Right::packed_size(op.inputs, gates), Right::packed_size(hidden, gates), kBlockRows * padded(op.inputs),
-      kBlockRows * padded(gates), kBundle * padded(hidden), kBundle * padded(hidden));
-  const Right w = Right::packed(w_data, op.inputs);
-  const Right r = Right::packed(r_data, hidden);
-  pack(op.input_weights.row_range(group * op.inputs, op.inputs), w);
-  pack(op.recurrent_weights.row_range(group * hidden, hidden), r);
-  const View z{z_data, kBlockRows, gates, padded(gates)};
+/// c = start + a · b, summed backwards at every other turn. A turn then begins with the weights that the last one ended
+/// with, which are still in the cache even if the whole of them does not fit.
+HWY_INLINE void multiply_to_and_fro(int turn, const View& a, const Right& b, const Start& start, const View& c,
+                                    Upcoming upcoming) {
+  const int way = turn % 2 == 0 ? 1 : -1, first = way > 0 ? 0 : a.columns - 1;
+  multiply({a.data + first, a.columns, a.stride, way}, {b.at(first, 0), way * b.row_stride, b.panel_stride}, start, c,
+           &upcoming);
+}
 
-  for (int index = first_bundle; index < end_bundle; ++index) {
-    const Bundle bundle(op, group, index);
+/// Weights as a right operand: packed, unless they are small, aligned and used too little for that to pay.
+Right as_operand(const View& weights, int64_t uses, float* buffer) {
+  if (uses <= kBlockRows && weights.columns % 16 == 0 && weights.size() <= 20'000)
+    return {weights.data, weights.stride};
+  const Right packed = Right::packed(buffer, weights.rows);
+  pack(weights, packed);
+  return packed;
+}
+
+void run_part(const Lstm& op, const Deal& deal, int group, int part, Scratch& scratch) {
+  const int hidden = op.hidden, gates = 4 * hidden;
+  const auto [w_data, r_data, x_data, z_data, h_data, c_data] = scratch.take(
+      Right::packed_size(op.inputs, gates), Right::packed_size(hidden, gates), kBlockRows * padded(op.inputs),
+      kBlockRows * padded(gates) + kLanes, kBundle * padded(hidden), kBundle * padded(hidden));
+  const int64_t uses = int64_t{op.batch} * op.steps / deal.parts;
+  const Right w = as_operand(op.input_weights.row_range(group * op.inputs, op.inputs), uses, w_data);
+  const Right r = as_operand(op.recurrent_weights.row_range(group * hidden, hidden), uses, r_data);
+  const View x = op.x.slice(op.first_input(group), op.inputs), y = op.y.slice(group * hidden, hidden);
+  const View inputs{x_data, kBlockRows, op.inputs, padded(op.inputs)}, z{z_data, kBlockRows, gates, padded(gates)};
+
+  for (int index = deal.first_bundle(part); index < deal.first_bundle(part + 1); ++index) {
+    const Bundle bundle(op, deal, group, index);
+    const View h{h_data, bundle.size, hidden, padded(hidden)}, c{c_data, bundle.size, hidden, padded(hidden)};
     const int block_turns = kBlockRows / bundle.size;
-    fill(0, kBundle * padded(hidden), c);
-    for (int turn = 0; turn < op.steps; ++turn) {
-      if (turn % block_turns == 0) {
-        const int rows = std::min(block_turns, op.steps - turn) * bundle.size;
-        for (int n = 0; n < rows; ++n) {
-          const int64_t row = bundle.row(op, n % bundle.size, turn + n / bundle.size);
-          copy(&op.x.at(row, op.first_input(group)), op.inputs, x + n * padded(op.inputs));
-        }
-        multiply({x, padded(op.inputs)}, w, op.inputs, {&op.bias.at(group, 0)}, z.row_range(0, rows));
-      }
-      const View now = z.row_range(turn % block_turns * bundle.size, bundle.size);
-      if (turn > 0) multiply({h, padded(hidden)}, r, hidden, {now.data, now.stride}, now, bundle.all_saved(op, turn));
-      for (int i = 0; i < bundle.size; ++i) {
-        float* y = &op.y.at(bundle.row(op, i, turn), group * hidden);
-        bundle.prefetch(op, op.y.slice(group * hidden, hidden), i, turn + 2);
-        bundle.prefetch(op, op.x.slice(op.first_input(group), op.inputs), i, turn + block_turns);
-        const int state = i * padded(hidden);
+    fill(0, bundle.size * padded(hidden), c.data);
+    for (int first = 0; first < op.steps; first += block_turns) {
+      const int turns = std::min(block_turns, op.steps - first);
+      for (int i = 0; i < bundle.size; ++i)
+        put_rows(bundle.path(op, x, i, first, turns, 1), {bundle.within(inputs, i, turns)});
+      multiply({inputs.data, op.inputs, inputs.stride}, w, {&op.bias.at(group, 0)},
+               z.row_range(0, turns * bundle.size));
+      for (int turn = first; turn < first + turns; ++turn) {
+        const View now = bundle.of_turn(z, turn - first);
+        bundle.prefetch(op, y, turn + 1);
+        bundle.prefetch(op, x, turn + block_turns);
+        if (turn > 0) multiply_to_and_fro(turn, h, r, {now.data, now.stride}, now, bundle.upcoming_saved(op, turn));
         if (op.saved != nullptr) {
-          advance_cells<true>(hidden, &now.at(i, 0), c + state, h + state, y, bundle.saved(op, i, turn));
+          advance_cells<true>(now, c, h, bundle.rows(op, y, turn), bundle.saved(op, turn));
         } else {
-          advance_cells<false>(hidden, &now.at(i, 0), c + state, h + state, y, nullptr);
+          advance_cells<false>(now, c, h, bundle.rows(op, y, turn), nullptr);
         }
       }
     }
@@ -129,111 +185,115 @@ void run_part(const Lstm& op, int group, int first_bundle, int end_bundle, Scrat
 
 void lstm(Workers& workers, const Lstm& op) {
   const int threads = threads_for(workers, op);
-  const Parts parts(op, threads);
-  workers.for_each(op.groups * parts.count, threads, [&](int task, Scratch& scratch) {
-    const int part = task % parts.count;
-    run_part(op, task / parts.count, parts.first_bundle(part), parts.first_bundle(part + 1), scratch);
+  const Deal deal(op, threads, threads / std::gcd(threads, op.groups));
+  workers.for_each(op.groups * deal.parts, threads, [&](int task, Scratch& scratch) {
+    run_part(op, deal, task / deal.parts, task % deal.parts, scratch);
   });
 }
 
-/// One step of one sequence backwards: writes dz, and leaves in dc what the turn before inherits.
-HWY_INLINE void reverse_cells(int hidden, const float* saved, const float* dy, const float* recurrent_dh, float* dc,
-                              float* dz) {
+/// One turn of a bundle backwards: writes dz, and leaves in dc what the turn before inherits.
+HWY_INLINE void reverse_cells(const float* saved, const View dy, const View recurrent_dh, const View dc,
+                              const View dz) {
+  const int hidden = dy.columns;
   for_each_vector(hidden, [&](int u, int count) {
-    const auto slope = [&](int n) { return load(saved + n * hidden + u, count); };
-    const Vector dh = load(dy + u, count) + load(recurrent_dh + u, count);
-    const Vector d_cell = hn::MulAdd(dh, slope(cell_slope), load(dc + u));
-    store(d_cell * slope(forget_gate), dc + u);
+    for (int row = 0; row < dy.rows; ++row, saved += kSavedPerUnit * count) {
+      const auto slope = [&](int n) { return load(saved + n * count, count); };
+      const Vector dh = load(&dy.at(row, u), count) + load(&recurrent_dh.at(row, u), count);
+      const Vector d_cell = hn::MulAdd(dh, slope(cell_slope), load(&dc.at(row, u)));
+      store(d_cell * slope(forget_gate), &dc.at(row, u));
 #pragma GCC unroll 4
-    for (int n = 0; n < 4; ++n) store((n < 3 ? d_cell : dh) * slope(gate_slopes + n), dz + n * hidden + u, count);
+      for (int n = 0; n < 4; ++n)
+        store((n < 3 ? d_cell : dh) * slope(gate_slopes + n), &dz.at(row, n * hidden + u), count);
+    }
   });
 }
 
 /// With the weights stacked as [R; W; bias] and a step's inputs as [h_{t-1} x 1], two products do everything:
 ///
-///     [dh_{t-1} dx] = dz [R; W]ᵀ        at each turn
+///     [dh_{t-1} dx] = dz [R; W]ᵀ            the panels that hold dh at each turn, and the others once a block
 ///     d[R; W; bias] += [h_{t-1} x 1]ᵀ dz    once a block, while dz is still in the cache
-void backpropagate_part(const LstmGradient& op, int group, int first_bundle, int end_bundle, const View& d_weights,
+void backpropagate_part(const LstmGradient& op, const Deal& deal, int group, int part, const View& d_weights,
                         const Output& dx, Scratch& scratch) {
   const Lstm& lstm = op.forward;
   const int hidden = lstm.hidden, gates = 4 * hidden, stacked = d_weights.rows;
   const int passed_back = hidden + (dx ? lstm.inputs : 0);
-  const auto [weights_data, dz, inputs, back_data, dc] =
+  const int urgent = std::min(passed_back, round_up(hidden, kPanelWidth));
+  const auto [weights_data, dz_data, inputs_data, back_data, dh_data, dc_data] =
       scratch.take(Right::packed_size(gates, passed_back), kBlockRows * padded(gates), kBlockRows * padded(stacked),
-                   kBundle * padded(passed_back), kBundle * padded(hidden));
+                   kBlockRows * padded(passed_back), kBundle * padded(hidden), kBundle * padded(hidden));
   const Right weights = Right::packed(weights_data, gates);
   const auto weight_row = [&](int n) {
     return n < hidden ? &lstm.recurrent_weights.at(group * hidden + n, 0)
                       : &lstm.input_weights.at(group * lstm.inputs + n - hidden, 0);
   };
   pack_transposed(weight_row, passed_back, gates, weights);
+  const View x = lstm.x.slice(lstm.first_input(group), lstm.inputs), y = lstm.y.slice(group * hidden, hidden);
+  const View dy = op.dy.slice(group * hidden, hidden);
+  const View dz{dz_data, kBlockRows, gates, padded(gates)}, inputs{inputs_data, kBlockRows, stacked, padded(stacked)};
+  const View back{back_data, kBlockRows, passed_back, padded(passed_back)};
+  for (int i = 0; i < kBlockRows; ++i) inputs.at(i, stacked - 1) = 1;
 
-  int filled = 0;
   Start so_far;
-  const auto add_block = [&, dz_block = dz, input_block = inputs] {
-    multiply({input_block, 1, padded(stacked)}, {dz_block, padded(gates)}, filled, so_far, d_weights);
-    so_far = {d_weights.data, d_weights.stride};
-    filled = 0;
-  };
-  for (int index = first_bundle; index < end_bundle; ++index) {
-    const Bundle bundle(lstm, group, index);
-    const View back{back_data, bundle.size, passed_back, padded(passed_back)};
-    fill(0, kBundle * padded(passed_back), back_data);
-    fill(0, kBundle * padded(hidden), dc);
-    for (int turn = lstm.steps - 1; turn >= 0; --turn) {
-      if (filled + bundle.size > kBlockRows) add_block();
+  for (int index = deal.first_bundle(part); index < deal.first_bundle(part + 1); ++index) {
+    const Bundle bundle(lstm, deal, group, index);
+    const int block_turns = kBlockRows / bundle.size;
+    const View dc{dc_data, bundle.size, hidden, padded(hidden)};
+    View dh{dh_data, bundle.size, hidden, 0};
+    fill(0, hidden, dh.data);
+    fill(0, bundle.size * padded(hidden), dc.data);
+    for (int last = lstm.steps - 1; last >= 0; last -= block_turns) {
+      const int turns = std::min(block_turns, last + 1), rows = turns * bundle.size;
+      for (int n = 0, turn = last; n < turns; ++n, --turn) {
+        reverse_cells(bundle.saved(lstm, turn), bundle.rows(lstm, dy, turn), dh, dc, bundle.of_turn(dz, n));
+        bundle.prefetch(lstm, dy, turn - 1);
+        bundle.prefetch(lstm, y, turn - 1);
+        bundle.prefetch(lstm, x, turn);
+        if (dx) bundle.prefetch(lstm, dx, turn);
+        dh = bundle.of_turn(back, n).slice(0, urgent);
+        multiply_to_and_fro(turn, bundle.of_turn(dz, n), weights, {}, dh, bundle.upcoming_saved(lstm, turn - 1));
+      }
+      multiply({dz.data, gates, dz.stride}, weights.from(0, urgent), {},
+               back.row_range(0, rows).slice(urgent, passed_back - urgent));
       for (int i = 0; i < bundle.size; ++i) {
-        const int64_t row = bundle.row(lstm, i, turn);
-        bundle.prefetch(lstm, op.dy.slice(group * hidden, hidden), i, turn - 2);
-        bundle.prefetch(lstm, lstm.y.slice(group * hidden, hidden), i, turn - 3);
-        bundle.prefetch(lstm, lstm.x.slice(lstm.first_input(group), lstm.inputs), i, turn - 2);
-        bundle.prefetch(lstm, dx, i, turn - 2);
-        reverse_cells(hidden, bundle.saved(lstm, i, turn), &op.dy.at(row, group * hidden), &back.at(i, 0),
-                      dc + i * padded(hidden), dz + (filled + i) * padded(gates));
-        float* input = inputs + (filled + i) * padded(stacked);
-        turn > 0 ? copy(&lstm.y.at(bundle.row(lstm, i, turn - 1), group * hidden), hidden, input)
-                 : fill(0, hidden, input);
-        copy(&lstm.x.at(row, lstm.first_input(group)), lstm.inputs, input + hidden);
-        input[stacked - 1] = 1;
+        const View own = bundle.within(inputs, i, turns);
+        if (last > 0) put_rows(bundle.path(lstm, y, i, last - 1, std::min(turns, last), -1), {own});
+        if (turns > last) fill(0, hidden, &own.at(last, 0));  // The state before the first turn.
+        put_rows(bundle.path(lstm, x, i, last, turns, -1), {own.slice(hidden, lstm.inputs)});
+        if (!dx) continue;
+        put_rows(bundle.within(back, i, turns).slice(hidden, lstm.inputs),
+                 {bundle.path(lstm, dx, i, last, turns, -1), dx.write});
       }
-      multiply({dz + filled * padded(gates), padded(gates)}, weights, gates, {}, back,
-               bundle.all_saved(lstm, turn - 1));
-      filled += bundle.size;
-      for (int i = 0; dx && i < bundle.size; ++i) {
-        add_up(back.row_range(i, 1).slice(hidden, lstm.inputs), 1, 0,
-               {dx.row_range(bundle.row(lstm, i, turn), 1), dx.write});
-      }
+      multiply({inputs.data, rows, 1, inputs.stride}, {dz.data, dz.stride}, so_far, d_weights);
+      so_far = {d_weights.data, d_weights.stride};
     }
   }
-  add_block();
 }
 
 void lstm_gradient(Workers& workers, const LstmGradient& op) {
   const Lstm& lstm = op.forward;
   const int threads = threads_for(workers, lstm);
-  const Parts parts(lstm, 8);
+  const Deal deal(lstm, threads, 8);
   const int stacked = lstm.hidden + lstm.inputs + 1, gates = 4 * lstm.hidden;
   const int64_t part_size = int64_t{stacked} * padded(gates);
   // Groups that share their input each write their own dx, to be added up afterwards.
   const bool sum_dx = op.dx && lstm.shared_input && lstm.groups > 1;
   const auto buffers =
-      workers.shared().take(lstm.groups * parts.count * part_size, sum_dx ? lstm.groups * op.dx.size() : 0);
+      workers.shared().take(lstm.groups * deal.parts * part_size, sum_dx ? lstm.groups * op.dx.size() : 0);
   const auto d_weights = [&](int task) { return View{buffers[0] + task * part_size, stacked, gates, padded(gates)}; };
   const auto dx = [&](int group) -> Output {
     if (sum_dx) return {{buffers[1] + group * op.dx.size(), op.dx.rows, lstm.inputs, lstm.inputs}};
     return {op.dx ? op.dx.slice(lstm.first_input(group), lstm.inputs) : View{}, op.dx.write};
   };
 
-  workers.for_each(lstm.groups * parts.count, threads, [&](int task, Scratch& scratch) {
-    const int group = task / parts.count, part = task % parts.count;
-    backpropagate_part(op, group, parts.first_bundle(part), parts.first_bundle(part + 1), d_weights(task), dx(group),
-                       scratch);
+  workers.for_each(lstm.groups * deal.parts, threads, [&](int task, Scratch& scratch) {
+    const int group = task / deal.parts, part = task % deal.parts;
+    backpropagate_part(op, deal, group, part, d_weights(task), dx(group), scratch);
   });
   workers.for_each(lstm.groups, threads, [&](int group, Scratch&) {
     int top = 0;
     for (const Output& out : {op.d_recurrent_weights, op.d_input_weights, op.d_bias}) {
       const int rows = out.rows / lstm.groups;
-      add_up(d_weights(group * parts.count).row_range(top, rows), parts.count, part_size,
+      add_up(d_weights(group * deal.parts).row_range(top, rows), deal.parts, part_size,
              {out.row_range(group * rows, rows), out.write});
       top += rows;
     }

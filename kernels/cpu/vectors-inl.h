@@ -29,7 +29,7 @@ HWY_INLINE Vector splat(float value) { return hn::Set(kFloats, value); }
 /// The first `count` lanes, with zeros after them. No memory beyond them is touched.
 HWY_INLINE Vector load(const float* from, int count = kLanes) {
   if (HWY_LIKELY(count >= kLanes)) return hn::LoadU(kFloats, from);
-#if HWY_MEM_OPS_MIGHT_FAULT
+#if HWY_MEM_OPS_MIGHT_FAULT && HWY_TARGET != HWY_AVX2
   float lanes[kLanes] = {};
   std::copy_n(from, count, lanes);
   return hn::LoadU(kFloats, lanes);
@@ -40,7 +40,7 @@ HWY_INLINE Vector load(const float* from, int count = kLanes) {
 
 HWY_INLINE void store(Vector value, float* to, int count = kLanes) {
   if (HWY_LIKELY(count >= kLanes)) return hn::StoreU(value, kFloats, to);
-#if HWY_MEM_OPS_MIGHT_FAULT
+#if HWY_MEM_OPS_MIGHT_FAULT && HWY_TARGET != HWY_AVX2
   float lanes[kLanes];
   hn::StoreU(value, kFloats, lanes);
   std::copy_n(lanes, count, to);
@@ -61,8 +61,26 @@ HWY_INLINE HWY_FLATTEN void for_each_vector(int size, const Body& body) {
   if (first < size) body(first, size - first);
 }
 
+/// Calls body(first row, end row, column, count) on strips one vector wide: tall enough to share the loading of a
+/// column's constants, and short enough that memory is still swept nearly in order.
+template <class Body>
+HWY_INLINE HWY_FLATTEN void for_each_strip(int top, int rows, int columns, const Body& body) {
+  constexpr int kStripRows = 8;
+  for (int first = top; first < top + rows; first += kStripRows) {
+    const int end = std::min(first + kStripRows, top + rows);
+    for_each_vector(columns, [&](int j, int count) { body(first, end, j, count); });
+  }
+}
+
 HWY_INLINE void copy(const float* from, int size, float* to) {
   for_each_vector(size, [&](int i, int count) { store(load(from + i, count), to + i, count); });
+}
+
+/// out = from, or out += from. Here and elsewhere, views are copied so that no store can be taken to change them.
+inline void put_rows(const View from, const Output out) {
+  for_each_strip(0, from.rows, from.columns, [&](int first, int end, int j, int count) {
+    for (int i = first; i < end; ++i) put(load(&from.at(i, j), count), out.write, &out.at(i, j), count);
+  });
 }
 
 HWY_INLINE void fill(float value, int size, float* to) {
@@ -89,9 +107,9 @@ void for_each_run(Workers& workers, const View& shape, bool contiguous, const Bo
                    });
 }
 
-/// 2^x to 2e-7: a power of two built in the exponent's bits, times a polynomial in what is left of x.
+/// 2^x + plus, to 2e-7: a power of two built in the exponent's bits, times a polynomial in what is left of x.
 /// It is twice as quick as a general exp, having no special cases: x is clamped to where the result is normal.
-HWY_INLINE Vector power_of_two(Vector x) {
+HWY_INLINE Vector power_of_two(Vector x, float plus = 0) {
 #if HWY_TARGET <= HWY_SSE4
   x = hn::Min(splat(126), hn::Max(splat(-126), x));  // In this order x86 lets NaN through.
 #else
@@ -104,14 +122,15 @@ HWY_INLINE Vector power_of_two(Vector x) {
   p = hn::MulAdd(p, r, splat(2.4022242e-1F));
   p = hn::MulAdd(p, r, splat(6.9314698e-1F));
   p = hn::MulAdd(p, r, splat(1));
-  return p * hn::BitCast(kFloats, hn::ShiftLeft<23>(hn::BitCast(hn::ScalableTag<uint32_t>(), rounded)));
+  return hn::MulAdd(p, hn::BitCast(kFloats, hn::ShiftLeft<23>(hn::BitCast(hn::ScalableTag<uint32_t>(), rounded))),
+                    splat(plus));
 }
 
 constexpr float kLog2E = 1.44269504F;
 
-HWY_INLINE Vector sigmoid(Vector x) { return splat(1) / (splat(1) + power_of_two(x * splat(-kLog2E))); }
+HWY_INLINE Vector sigmoid(Vector x) { return splat(1) / power_of_two(x * splat(-kLog2E), 1); }
 
-HWY_INLINE Vector tanh(Vector x) { return splat(2) / (splat(1) + power_of_two(x * splat(-2 * kLog2E))) - splat(1); }
+HWY_INLINE Vector tanh(Vector x) { return splat(2) / power_of_two(x * splat(-2 * kLog2E), 1) - splat(1); }
 
 HWY_INLINE Vector relu(Vector x) { return hn::IfThenZeroElse(x < splat(0), x); }
 

@@ -21,13 +21,39 @@ Case norm_case(Shape x, bool relu, bool residual, bool training, bool with_stati
           training};
 }
 
+// Without gradients this works in place, and the CPU makes one kernel of the two.
+Case after_a_convolution(Shape x) {
+  const Shape column{1, 1, x.channels};
+  return {"after a convolution " + x.text(),
+          {x, {3, x.channels, x.channels}, column, column},
+          [=](Tape& tape, const Tensors& in) {
+            const Tensor statistic = tape.constant(column, std::vector(x.channels, 0.5F));
+            return batch_norm(tape, conv1d(tape, in[0], in[1], {}, {.dilation = 2}),
+                              {in[2], in[3], statistic, statistic}, false, in[0]);
+          },
+          {},
+          1,
+          /*training=*/false};
+}
+
 const std::vector<Case> kSmallNorms{norm_case({1, 1, 1}, false, false, true), norm_case({2, 5, 3}, true, true, true),
                                     norm_case({3, 3, 2}, false, false, true), norm_case({2, 3, 5}, true, true, false)};
-const std::vector<Case> kLargeNorms{
-    norm_case({5, 13, 17}, true, false, true, true), norm_case({7, 149, 40}, true, true, true, true),
-    norm_case({3, 43, 131}, false, true, false, true), norm_case({3, 67, 65}, false, false, true, true)};
+const std::vector<Case> kLargeNorms{norm_case({5, 13, 17}, true, false, true, true),
+                                    norm_case({7, 149, 40}, true, true, true, true),
+                                    norm_case({3, 43, 131}, false, true, false, true),
+                                    norm_case({3, 67, 65}, false, false, true, true),
+                                    after_a_convolution({5, 43, 37}),
+                                    after_a_convolution({1, 5, 390})};
 
 WATTSPLIT_CHECK_OP(Norm, kSmallNorms, kLargeNorms)
+
+TEST_P(Norm, LeavesAnInputThatIsStillHeld) {
+  Tape tape(*device, Tape::kInference);
+  const Tensor one = tape.constant({}, std::vector{1.0F});
+  const Tensor x = scale(tape, one, 5);
+  batch_norm(tape, x, {one, one, one, scale(tape, one, 4)}, false);
+  EXPECT_EQ(tape.read(x), std::vector{5.0F});
+}
 
 TEST_P(Norm, KeepsASmallVarianceBesideALargeMean) {
   Tape tape(*device, {});

@@ -52,6 +52,26 @@ const std::vector<Case> kLargeConvs{
 
 WATTSPLIT_CHECK_OP(Conv, kSmallConvs, kLargeConvs)
 
+// The CPU reads windows in place, in pieces that end at the padding, at a tap and at a block's edge.
+std::vector<Case> drawn_convs() {
+  Random random(3);
+  const auto up_to = [&](int most) { return static_cast<int>(std::pow(most + 1, random.uniform())); };
+  std::vector<Case> cases{conv({2, 19, 300}, 20, 3, {.dilation = 5}), conv({3, 40, 128}, 17, 3, {.dilation = 64})};
+  while (cases.size() < 40) {
+    const ConvOptions options{.stride = random.below(4) == 0 ? 1 + up_to(3) : 1,
+                              .dilation = up_to(40),
+                              .padding = static_cast<Padding>(random.below(3)),
+                              .groups = up_to(2)};
+    const Shape x{up_to(5), 4 + up_to(150), options.groups * up_to(100)};
+    const int out = options.groups * up_to(100), taps = up_to(7);
+    if (options.output_steps(x.time, taps) > 0 && x.size() * out * taps < 2e6)
+      cases.push_back(conv(x, out, taps, options));
+  }
+  return cases;
+}
+
+TEST_P(Conv, MatchesTheReferenceOnDrawnShapes) { check_against_reference(*device, drawn_convs()); }
+
 std::vector<float> convolve(const std::vector<float>& taps, const ConvOptions& options) {
   const auto device = open_reference();
   Tape tape(*device, {});

@@ -1,0 +1,116 @@
+// The one matrix micro-kernel of this back end. docs/guide/vector-kernels.md explains it.
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/cpu/product.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/cpu/product-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace wattsplit::cpu::HWY_NAMESPACE {
+
+// A tile may have any shape whose sums fit the registers. A product of one row needs a wide one, since a multiply-add
+// takes four cycles and two can start in each: with fewer than eight sums, the units wait.
+constexpr int kMostSums = kTileRows * kTileVectors;
+constexpr int kMostRows = 8;
+constexpr int kMostVectors = 4 * kTileVectors;
+
+/// A column of tiles of C, and where their operands begin. Tiles take what they have done off its top.
+struct Strip {
+  Left a;
+  Right b;
+  Start start;
+  float* c;
+  int64_t c_stride;
+  int tail;  ///< How many lanes of the last vector are in C.
+  Upcoming* upcoming;
+};
+
+/// sums += a column of A times a row of B: Rows × Vectors multiply-adds for Rows + Vectors loads.
+template <int Rows, int Vectors>
+HWY_INLINE void add_outer_product(const float* a, int64_t row_stride, const float* b, int64_t panel_stride,
+                                  Vector (&sums)[Rows][Vectors]) {
+  // The longer side is the outer loop, so that only the shorter one has to be held in registers.
+#pragma GCC unroll 32
+  for (int n = 0; n < Rows * Vectors; ++n) {
+    const int i = Rows >= Vectors ? n / Vectors : n % Rows, v = Rows >= Vectors ? n % Vectors : n / Rows;
+    const Vector from_b = load(b + v / kTileVectors * panel_stride + v % kTileVectors * kLanes);
+    sums[i][v] = hn::MulAdd(splat(a[i * row_stride]), from_b, sums[i][v]);
+  }
+}
+
+/// Calls body(sum, its place in a matrix, how many of its lanes are there), unrolled so that each sum is a register.
+template <int Rows, int Vectors, class Pointer, class Body>
+HWY_INLINE void for_each_sum(Vector (&sums)[Rows][Vectors], Pointer row, int64_t stride, int tail, const Body& body) {
+#pragma GCC unroll 8
+  for (int i = 0; i < Rows; ++i, row += stride) {
+    asm("" : "+r"(row));  // Or GCC works out all the addresses first, and has no registers to keep them in.
+#pragma GCC unroll 12
+    for (int v = 0; v < Vectors; ++v) body(sums[i][v], row + v * kLanes, v == Vectors - 1 ? tail : kLanes);
+  }
+}
+
+template <int Rows, int Vectors>
+HWY_FLATTEN void multiply_tile(Strip& strip) {
+  const Left& a = strip.a;
+  Vector sums[Rows][Vectors];
+  if (strip.start.data != nullptr) {
+    for_each_sum(sums, strip.start.data, strip.start.stride, strip.tail,
+                 [](Vector& sum, const float* from, int count) { sum = load(from, count); });
+  } else {
+    for_each_sum(sums, strip.c, 0, 0, [](Vector& sum, float* /*place*/, int /*count*/) { sum = splat(0); });
+  }
+
+  // Smaller tiles have no loads to spare for fetching ahead. With nothing to fetch, a tile fetches B, which it reads
+  // anyway.
+  constexpr bool kFetches = Rows > 2 && Vectors > 1;
+  const float* ahead = kFetches && strip.upcoming != nullptr ? strip.upcoming->take(a.taps * a.depth) : nullptr;
+  if (ahead == nullptr) ahead = strip.b.data;
+
+  const float* b = strip.b.data;
+  for (int tap = 0; tap < a.taps; ++tap) {
+    const float* column = a.data + tap * a.tap_stride;
+    for (const float* end = b + a.depth * strip.b.row_stride; b != end; b += strip.b.row_stride) {
+      add_outer_product(column, a.row_stride, b, strip.b.panel_stride, sums);
+      column += a.depth_stride;
+      if constexpr (kFetches) __builtin_prefetch(std::exchange(ahead, ahead + 16), 0, 2);
+    }
+  }
+
+  for_each_sum(sums, strip.c, strip.c_stride, strip.tail,
+               [](Vector& sum, float* to, int count) { store(sum, to, count); });
+  strip.a.data += Rows * a.row_stride;
+  strip.c += Rows * strip.c_stride;
+  strip.start = strip.start.from(Rows, 0);
+}
+
+using Tile = void (*)(Strip&);
+
+template <int Rows, int Vectors>
+constexpr Tile tile_if_it_fits() {
+  if constexpr (Rows * Vectors <= kMostSums) return multiply_tile<Rows, Vectors>;
+  return nullptr;
+}
+
+/// The tile of each shape, at (rows - 1) · kMostVectors + vectors - 1.
+constexpr auto kTiles = []<int... N>(std::integer_sequence<int, N...>) {
+  return std::array{tile_if_it_fits<N / kMostVectors + 1, N % kMostVectors + 1>()...};
+}(std::make_integer_sequence<int, kMostRows * kMostVectors>());
+
+void multiply(const Left& a, const Right& b, const Start& start, const View& c, Upcoming* upcoming) {
+  const int panels = c.rows >= kTileRows ? 1 : std::min(kMostVectors / kTileVectors, kTileRows / std::max(c.rows, 1));
+  const int width = panels * kPanelWidth, strips = ceil_div(c.columns, width);
+  for (int n = 0; n < strips; ++n) {
+    const int j = (b.row_stride < 0 ? strips - 1 - n : n) * width;  // A B that is read upwards is read leftwards too.
+    const int columns = std::min(width, c.columns - j), vectors = ceil_div(columns, kLanes);
+    Strip strip{a, b.from(0, j), start.from(0, j), c.data + j, c.stride, columns - (vectors - 1) * kLanes, upcoming};
+    const int most = std::min(kMostRows, kMostSums / vectors);
+    for (int left = c.rows, rows = 0; left > 0; left -= rows) {
+      rows = left <= most ? left : left < 2 * most ? left / 2 : most;  // The last two share, so that none is thin.
+      kTiles[(rows - 1) * kMostVectors + vectors - 1](strip);
+    }
+  }
+}
+
+}  // namespace wattsplit::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

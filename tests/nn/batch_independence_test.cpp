@@ -1,0 +1,44 @@
+// On a CPU, a window's output has the same bits in any batch. Streaming prediction relies on that.
+
+#include "nn/layers.h"
+#include "tests/devices.h"
+
+namespace wattsplit {
+namespace {
+
+void expect_the_same_in_any_batch(Device& device, int steps, int width) {
+  constexpr int kWindows = 37, kInputs = 3;
+  Sequential network(1);
+  Parameters& parameters = network.parameters;
+  network.add(ConvBlock(parameters, "stem", kInputs, width, 3, /*dilation=*/4));
+  network.add(MultiscaleResidual(parameters, "module", width));
+  network.add(BiLstm(parameters, "memory", width, width));
+  network.add(reshape_layer(1));
+  network.add(Dense(parameters, "head", 2 * width * steps, 101, Activation::tanh));
+  std::vector<float> x(kWindows * steps * kInputs);
+  for (float& value : x) value = parameters.random().normal();
+
+  Weights weights(device, parameters);
+  const auto last_window = [&](int batch) {
+    Tape tape(weights, Tape::kInference);
+    const Shape shape{batch, steps, kInputs};
+    const std::vector<float> y =
+        tape.read(network.forward(tape, tape.constant(shape, std::span(x).last(shape.size()))));
+    return std::vector(y.end() - 101, y.end());
+  };
+  const std::vector<float> alone = last_window(1);
+  for (const int batch : {2, 3, 7, 16, 17, kWindows}) EXPECT_EQ(last_window(batch), alone) << "in a batch of " << batch;
+}
+
+TEST(BatchIndependence, HoldsOnEachInstructionSet) {
+  for (const char* name : {"cpu", "avx2", "portable"}) {
+    SCOPED_TRACE(name);
+    const auto device = open_test_device(name);
+    if (!device) continue;
+    expect_the_same_in_any_batch(*device, 5, 52);
+    expect_the_same_in_any_batch(*device, 23, 13);
+  }
+}
+
+}  // namespace
+}  // namespace wattsplit
