@@ -9,6 +9,8 @@ if(WATTSPLIT_CUDA AND CUDAToolkit_FOUND)
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU architectures to compile for")
   enable_language(CUDA)
   set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake before 3.25.2 does not know that nvcc has it.
+  # A kernel that spills registers is a slow kernel, so ptxas warns of that.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;-Xptxas=--warn-on-spills>")
   set(WATTSPLIT_HAS_CUDA ON)
   message(STATUS "Building with CUDA ${CUDAToolkit_VERSION}")
 else()

@@ -23,9 +23,6 @@ set_source_files_properties(cpu/product.cpp PROPERTIES COMPILE_OPTIONS -O2)
 if(WATTSPLIT_HAS_CUDA)
   target_sources(wattsplit_kernels PRIVATE cuda/graph.cpp cuda/plan.cpp ${cuda_sources})
   target_link_libraries(wattsplit_kernels PRIVATE CUDA::cudart_static)
-  # A kernel that spills registers is a slow kernel, so ptxas warns of that.
-  target_compile_options(wattsplit_kernels PRIVATE
-    $<$<COMPILE_LANGUAGE:CUDA>:-lineinfo -Xptxas=--warn-on-spills>)
 else()
   target_sources(wattsplit_kernels PRIVATE no_cuda.cpp)
 endif()
@@ -33,5 +30,7 @@ endif()
 if(WATTSPLIT_TESTS)
   # The same CUDA sources as host C++. Renaming their namespace lets one program hold both builds.
   find_package(Boost REQUIRED CONFIG COMPONENTS context)
+  set(ladder_sources ladders/conv.cu ladders/lstm.cu ladders/matmul.cu ladders/ladders.cpp)
   add_subdirectory(fibers)
+  add_subdirectory(ladders)
 endif()

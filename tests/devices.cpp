@@ -65,10 +65,14 @@ testing::AssertionResult close(std::span<const float> actual, std::span<const fl
   return testing::AssertionSuccess();
 }
 
+std::unique_ptr<Device> guarded(std::unique_ptr<Device> device) {
+  return std::make_unique<GuardedDevice>(std::move(device), 0);
+}
+
 std::unique_ptr<Device> open_test_device(const std::string& name, int threads) {
-  if (name == "reference") return std::make_unique<GuardedDevice>(open_reference(), 0);
-  if (name == "fibers") return std::make_unique<GuardedDevice>(open_fibers(), 0);
-  if (name == "cuda") return count_gpus() > 0 ? std::make_unique<GuardedDevice>(open_cuda(0), 0) : nullptr;
+  if (name == "reference") return guarded(open_reference());
+  if (name == "fibers") return guarded(open_fibers());
+  if (name == "cuda") return count_gpus() > 0 ? guarded(open_cuda(0)) : nullptr;
   if (name == "avx2" && (hwy::SupportedTargets() & HWY_AVX2) == 0) return nullptr;
   return std::make_unique<GuardedDevice>(open_cpu(threads), name == "avx2"       ? HWY_AVX2
                                                             : name == "portable" ? HWY_STATIC_TARGET

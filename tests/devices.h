@@ -19,6 +19,9 @@ testing::AssertionResult close(std::span<const float> actual, std::span<const fl
 /// starts as NaN, and each buffer lies between sentinels that are checked when it is freed.
 std::unique_ptr<Device> open_test_device(const std::string& name, int threads = 2);
 
+/// Any device, with its memory checked in the same way.
+std::unique_ptr<Device> guarded(std::unique_ptr<Device> device);
+
 /// A fixture whose tests run once on each back end but the reference.
 class OnEachDevice : public testing::TestWithParam<std::string> {
  protected:

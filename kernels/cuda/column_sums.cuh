@@ -9,9 +9,12 @@ namespace wattsplit::cuda {
 struct alignas(8) Pair {
   float first;
   float second;
+
+  __device__ void operator+=(const Pair& other) { *this = {first + other.first, second + other.second}; }
 };
 
 constexpr int kSumThreads = 512;
+constexpr int kRowsPerThread = 8;
 
 /// `Sum` has term(row, column), which gives a Pair, and finish(column, total).
 template <class Sum>
@@ -32,10 +35,7 @@ __device__ inline Pair sum_over_block(Pair mine, int width) {
     const int kept = (lanes + 1) / 2;
     if (lane >= kept && lane < lanes) pairs[threadIdx.x] = mine;  // Each slot is written once, so one barrier a round.
     __syncthreads();
-    if (lane + kept < lanes) {
-      const Pair other = pairs[threadIdx.x + kept * width];
-      mine = {mine.first + other.first, mine.second + other.second};
-    }
+    if (lane + kept < lanes) mine += pairs[threadIdx.x + kept * width];
   }
   return mine;
 }
@@ -43,7 +43,7 @@ __device__ inline Pair sum_over_block(Pair mine, int width) {
 /// A block owns `width` columns and every gridDim.x-th band of rows; a thread, one column of one row of each band.
 /// Whichever block finishes last adds up all the blocks' partial sums, always in the same order.
 template <class Sum>
-__global__ void __launch_bounds__(kSumThreads) column_sums_kernel(ColumnSums<Sum> job) {
+__global__ void __launch_bounds__(kSumThreads, 1) column_sums_kernel(ColumnSums<Sum> job) {
   const int lanes = kSumThreads / job.width;
   const int lane = threadIdx.x / job.width;
   const int column = blockIdx.y * job.width + threadIdx.x % job.width;
@@ -51,10 +51,13 @@ __global__ void __launch_bounds__(kSumThreads) column_sums_kernel(ColumnSums<Sum
   const auto sum_rows = [&](int first, int end, int stride, const auto& term) {
     Pair total{0, 0};
     if (!active) end = 0;
-#pragma unroll 8
-    for (int row = first; row < end; row += stride) {
-      const Pair value = term(row);
-      total = {total.first + value.first, total.second + value.second};
+    // A batch's loads are in flight together. Rows past the end read the last one, since a branch would part them.
+    for (; first < end; first += kRowsPerThread * stride) {
+      Pair values[kRowsPerThread];
+#pragma unroll
+      for (int n = 0; n < kRowsPerThread; ++n) values[n] = term(min(first + n * stride, end - 1));
+#pragma unroll
+      for (int n = 0; n < kRowsPerThread; ++n) total += first + n * stride < end ? values[n] : Pair{};
     }
     return sum_over_block(total, job.width);
   };
@@ -76,7 +79,6 @@ __global__ void __launch_bounds__(kSumThreads) column_sums_kernel(ColumnSums<Sum
 
 template <class Sum>
 void sum_columns(Plan& plan, int rows, int columns, const Sum& sum) {
-  constexpr int kRowsPerThread = 8;
   const int strips = ceil_div(columns, 64);
   const int width = ceil_div(columns, strips);
   const int blocks = std::min(ceil_div(rows, kSumThreads / width * kRowsPerThread), plan.multiprocessors());

@@ -32,6 +32,15 @@ __device__ inline void await_inputs([[maybe_unused]] bool start_next = true) {
 #endif
 }
 
+/// Hides how a pointer into global memory was made. To save its two registers, the compiler would otherwise make it
+/// again at each use inside a loop, with a dozen instructions of 64-bit arithmetic.
+template <class T>
+__device__ T* held(T* pointer) {
+  asm volatile("" : "+l"(pointer));
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
 /// 1 / (1 + 2^x) in two special-function instructions, to about 2e-7.
 __device__ inline float logistic_base2(float x) {
   asm("ex2.approx.ftz.f32 %0, %0;" : "+f"(x));
@@ -91,10 +100,18 @@ class Divisor {
   uint32_t multiplier_;
 };
 
-/// Four neighbouring floats, which move in one instruction if they are aligned.
-struct alignas(16) Quad {
-  float at[4];
+/// Neighbouring floats, which move in one instruction.
+template <int Count>
+struct alignas(Count * sizeof(float)) Floats {
+  float at[Count];
+
+  __device__ void operator+=(const Floats& other) {
+#pragma unroll
+    for (int i = 0; i < Count; ++i) at[i] += other.at[i];
+  }
 };
+
+using Quad = Floats<4>;
 
 inline bool quad_aligned(const float* data, int64_t stride) {
   return reinterpret_cast<uintptr_t>(data) % sizeof(Quad) == 0 && stride % 4 == 0;
@@ -112,11 +129,7 @@ __device__ inline Quad load_quad(const float* from, int count) {
 }
 
 __device__ inline void put_quad(Quad quad, Write write, float* to, int count) {
-  if (write == Write::accumulate) {
-    const Quad old = load_quad(to, count);
-#pragma unroll
-    for (int i = 0; i < 4; ++i) quad.at[i] += old.at[i];
-  }
+  if (write == Write::accumulate) quad += load_quad(to, count);
   if (count >= 4 && reinterpret_cast<uintptr_t>(to) % sizeof(Quad) == 0) {
     *reinterpret_cast<Quad*>(to) = quad;
     return;

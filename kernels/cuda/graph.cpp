@@ -20,7 +20,7 @@ void check(cudaError_t status) {
 
 class Gpu : public Device {
  public:
-  explicit Gpu(int index) : index_(index) {
+  Gpu(int index, Planner planner) : index_(index), planner_(planner) {
     int driver = 0;
     if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
       throw std::runtime_error("no NVIDIA driver is installed");
@@ -57,7 +57,7 @@ class Gpu : public Device {
   // The graph is built node by node. Unlike stream capture, that puts no limits on what other threads do meanwhile.
   Program compile(std::vector<Kernel> kernels) override {
     select();
-    const auto plan = std::make_shared<Plan>(*this, properties_.multiProcessorCount, kernels);
+    const auto plan = std::make_shared<Plan>(*this, properties_.multiProcessorCount, kernels, planner_);
     cudaGraph_t graph = nullptr;
     check(cudaGraphCreate(&graph, 0));
     const std::shared_ptr<CUgraph_st> graph_owner(graph, cudaGraphDestroy);
@@ -104,6 +104,7 @@ class Gpu : public Device {
   }
 
   int index_;
+  Planner planner_;
   bool overlap_launches_ = false;
   int low_priority_ = 0;
   int high_priority_ = 0;
@@ -112,9 +113,12 @@ class Gpu : public Device {
 };
 
 }  // namespace
+
+std::unique_ptr<Device> open_device(int index, Planner planner) { return std::make_unique<Gpu>(index, planner); }
+
 }  // namespace cuda
 
-std::unique_ptr<Device> open_cuda(int index) { return std::make_unique<cuda::Gpu>(index); }
+std::unique_ptr<Device> open_cuda(int index) { return cuda::open_device(index, cuda::plan_as_shipped); }
 
 int count_gpus() {
   int count = 0;

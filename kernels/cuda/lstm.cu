@@ -5,15 +5,7 @@
 namespace wattsplit::cuda {
 namespace {
 
-Recurrence recurrence_of(Plan& plan, const Lstm& op) {
-  Recurrence job{op};
-  const int width = op.groups * job.cell_width();
-  job.cells = {op.saved != nullptr ? op.saved : plan.memory().take(int64_t{op.y.rows} * width), op.y.rows, width,
-               width};
-  return job;
-}
-
-void recur(Plan& plan, const Recurrence& job, bool backward) {
+void recur_by_size(Plan& plan, const Recurrence& job, bool backward) {
   (job.op.hidden <= kMostResidentUnits ? recur_resident : recur_stepwise)(plan, job, backward);
 }
 
@@ -62,8 +54,15 @@ Matmul recurrent_gradient(const LstmGradient& op, Windows dz, int first, int cou
 
 }  // namespace
 
-template <>
-void run(Plan& plan, const Lstm& op) {
+Recurrence recurrence_of(Plan& plan, const Lstm& op) {
+  Recurrence job{op};
+  const int width = op.groups * job.cell_width();
+  job.cells = {op.saved != nullptr ? op.saved : plan.memory().take(int64_t{op.y.rows} * width), op.y.rows, width,
+               width};
+  return job;
+}
+
+void plan_forward(Plan& plan, const Lstm& op, Recur recur) {
   const Recurrence job = recurrence_of(plan, op);
   run(plan, Matmul{.a = inputs_of(op),
                    .b = input_weights_of(op),
@@ -74,8 +73,7 @@ void run(Plan& plan, const Lstm& op) {
   recur(plan, job, false);
 }
 
-template <>
-void run(Plan& plan, const LstmGradient& op) {
+void plan_backward(Plan& plan, const LstmGradient& op, Recur recur) {
   const Lstm& lstm = op.forward;
   Recurrence job = recurrence_of(plan, lstm);
   job.dy = op.dy;
@@ -93,6 +91,16 @@ void run(Plan& plan, const LstmGradient& op) {
   run(plan, recurrent_gradient(op, dz, 0, lstm.bidirectional ? 1 : lstm.groups));
   if (lstm.bidirectional) run(plan, recurrent_gradient(op, dz, 1, 1));
   if (op.dx) run(plan, input_gradient(op, dz));
+}
+
+template <>
+void run(Plan& plan, const Lstm& op) {
+  plan_forward(plan, op, recur_by_size);
+}
+
+template <>
+void run(Plan& plan, const LstmGradient& op) {
+  plan_backward(plan, op, recur_by_size);
 }
 
 }  // namespace wattsplit::cuda

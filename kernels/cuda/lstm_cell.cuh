@@ -52,4 +52,14 @@ void recur_resident(Plan& plan, const Recurrence& job, bool backward);
 /// A matrix product and a cell kernel for each step, for any size (lstm_stepwise.cu).
 void recur_stepwise(Plan& plan, const Recurrence& job, bool backward);
 
+using Recur = void (*)(Plan& plan, const Recurrence& job, bool backward);
+
+Recurrence recurrence_of(Plan& plan, const Lstm& op);
+
+/// x W + bias for all steps at once, and then `recur`.
+void plan_forward(Plan& plan, const Lstm& op, Recur recur);
+
+/// `recur`, and then the gradients of the weights and of x for all steps at once.
+void plan_backward(Plan& plan, const LstmGradient& op, Recur recur);
+
 }  // namespace wattsplit::cuda

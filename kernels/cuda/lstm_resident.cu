@@ -9,21 +9,25 @@ namespace wattsplit::cuda {
 namespace {
 
 /// `Lanes` neighbouring threads serve each unit, and each holds four rows of weights, 4 × `Quads` long.
-/// Register arrays need constant indices, hence a template; a smaller LSTM is padded with zeros.
+/// Register arrays need constant indices, hence a template; a smaller LSTM's vector is padded with zeros, and
+/// its weights with repeats.
 template <int Lanes, int Quads>
 struct Layout {
   static constexpr int kLanes = Lanes;
   static constexpr int kQuads = Quads;
   static constexpr int kUnits = 4 * Quads * Lanes;
   static constexpr int kThreads = (kUnits * Lanes + kWarp - 1) / kWarp * kWarp;
+  /// Promising 512 threads holds a thread to 128 registers, so that small LSTMs can share a multiprocessor.
+  static constexpr int kBound = kUnits <= 64 ? 512 : kThreads;
   static constexpr int kGates = 4 / Lanes;  ///< How many of its unit's gates a thread looks after.
-  /// At 128 units R is as large as the register file, so a thread's quads past these go to shared memory.
-  static constexpr int kHeld = 4 * Quads < 49 ? 4 * Quads : 49;
+  /// At 128 units R is as large as the register file, so a thread's quads past 49 go to shared memory. They are taken
+  /// from its first row, which spreads their loads among the multiply-adds.
+  static constexpr int kOverflow = std::max(0, 4 * Quads - 49);
   /// How many steps ahead a thread loads from global memory. A large LSTM's own product covers the latency.
   static constexpr int kAhead = Lanes == 4 ? 4 : 0;
 
   static constexpr int shared_bytes(int vector_size) {
-    return 2 * vector_size * sizeof(float) + (4 * Quads - kHeld) * kThreads * sizeof(Quad);
+    return 2 * vector_size * sizeof(float) + kOverflow * kThreads * sizeof(Quad);
   }
 };
 
@@ -37,12 +41,15 @@ class Weights {
   __device__ Weights(Quad* overflow, const Weight& weight) : overflow_(overflow + threadIdx.x) {
 #pragma unroll
     for (int n = 0; n < 4 * L::kQuads; ++n) {
-      const Quad quad = weight(n % 4, 4 * (n / 4 * Slices + threadIdx.x % Slices));
-      if (n < kHeld) {
-        held_[n] = quad;
+      const int q = n / 4, row = n % 4;
+      const Quad quad = weight(row, 4 * (q * Slices + threadIdx.x % Slices));
+      if (overflows(q, row)) {
+        overflow_[q * L::kThreads] = quad;
       } else {
-        overflow_[(n - kHeld) * L::kThreads] = quad;
+        held_[q][row] = quad;
       }
+      // With all the loads in one stretch, the compiler works out so many addresses ahead that registers spill.
+      if (L::kOverflow > 0 && n % 16 == 15) __syncwarp();
     }
   }
 
@@ -53,8 +60,7 @@ class Weights {
       const Quad values = mine[q * Slices];
 #pragma unroll
       for (int row = 0; row < 4; ++row) {
-        const int n = 4 * q + row;
-        const Quad weights = n < kHeld ? held_[n] : overflow_[(n - kHeld) * L::kThreads];
+        const Quad weights = overflows(q, row) ? overflow_[q * L::kThreads] : held_[q][row];
 #pragma unroll
         for (int i = 0; i < 4; ++i) sums[row] += weights.at[i] * values.at[i];
       }
@@ -62,35 +68,73 @@ class Weights {
   }
 
  private:
-  static constexpr int kHeld = L::kHeld;
-  Quad held_[kHeld];
+  __device__ static constexpr bool overflows(int q, int row) { return row == 0 && q < L::kOverflow; }
+
+  Quad held_[L::kQuads][4];
   Quad* overflow_;
 };
 
-/// Calls step(turn, what load() gave for that turn) for each turn, with the loads `Ahead` turns early.
+/// Calls step(turn, its inputs) for each turn, after a barrier. load(n) gives the inputs of the n-th turn from now.
+/// A thread cannot wait for one load without waiting for all that it has issued, so the next `Ahead` turns are loaded
+/// together. Loads come before a barrier, which keeps the compiler from moving them down to where they are used.
 template <int Ahead, class Load, class Step>
 __device__ void pipeline(int turns, const Load& load, const Step& step) {
+  using Inputs = decltype(load(0));
   if constexpr (Ahead == 0) {
-    for (int turn = 0; turn < turns; ++turn) step(turn, load(turn));
+#pragma unroll 1
+    for (int turn = 0; turn < turns; ++turn) {
+      const Inputs inputs = load(0);
+      __syncthreads();
+      step(turn, inputs);
+    }
   } else {
-    decltype(load(0)) loaded[Ahead];
+    Inputs next[Ahead] = {};
 #pragma unroll
-    for (int n = 0; n < Ahead; ++n) loaded[n] = load(min(n, turns - 1));
+    for (int n = 0; n < Ahead; ++n) {
+      if (n < turns) next[n] = load(n);
+    }
+#pragma unroll 1
     for (int first = 0; first < turns; first += Ahead) {
+      Inputs now[Ahead];
+#pragma unroll
+      for (int n = 0; n < Ahead; ++n) now[n] = next[n];
 #pragma unroll
       for (int n = 0; n < Ahead; ++n) {
-        if (first + n >= turns) break;
-        const auto now = loaded[n];
-        if (first + n + Ahead < turns) loaded[n] = load(first + n + Ahead);
-        step(first + n, now);
+        if (first + Ahead + n < turns) next[n] = load(Ahead + n);
+      }
+#pragma unroll
+      for (int n = 0; n < Ahead; ++n) {
+        if (first + n >= turns) return;
+        __syncthreads();
+        step(first + n, now[n]);
       }
     }
   }
 }
 
+/// Walks down a column of a matrix, a time step at a time. A 32-bit index costs one register, and two instructions an
+/// address. It is enough: y has at most 2³⁰ values, and the cells four times as many.
+class Walk {
+ public:
+  __device__ Walk(const View& view, int row, int column, int direction)
+      : data_(view.data), step_(direction * view.stride), index_(row * view.stride + column) {}
+
+  __device__ float& at(int offset, int ahead = 0) const { return data_[index_ + ahead * step_ + offset]; }
+  __device__ void advance() { index_ += step_; }
+
+ private:
+  float* data_;
+  unsigned step_;
+  unsigned index_;
+};
+
+/// The address and the value are made whatever the condition, so this is one predicated store and no branch.
+__device__ void store_if(bool condition, float& to, float value) {
+  if (condition) to = value;
+}
+
 __device__ void clear(float* values, int count) {
   for (int i = threadIdx.x; i < count; i += blockDim.x) values[i] = 0;
-  __syncthreads();
 }
 
 /// values[first + choice · stride], for a choice that differs between lanes, without moving the array out of registers.
@@ -104,102 +148,98 @@ __device__ float select(const float (&values)[Count], int first, int stride, int
 
 /// A thread's four rows are its unit's four gates, for its slice of h. They are ordered so that row r of lane l is
 /// wanted by lane l ^ r: one round of shuffles then leaves each lane with the whole sums of its own gates.
+/// Threads past the last unit repeat its loads, and store nothing.
 template <class L>
-__global__ void __launch_bounds__(L::kThreads, 1) forward_kernel(Recurrence job) {
+__global__ void __launch_bounds__(L::kBound, 1) forward_kernel(Recurrence job) {
   const Lstm& op = job.op;
-  const int sequence = blockIdx.x, group = blockIdx.y, hidden = op.hidden;
-  const int unit = threadIdx.x / L::kLanes, lane = threadIdx.x % L::kLanes;
-  const bool active = unit < hidden;
+  const int sequence = blockIdx.x, group = blockIdx.y, hidden = op.hidden, thread = threadIdx.x;
+  const bool active = thread / L::kLanes < hidden;
+  const int unit = min(thread / L::kLanes, hidden - 1), lane = thread % L::kLanes, first_gate = lane * L::kGates;
   float* h = shared_memory<float>();  // [2, kUnits]
 
   // The kernel before this one only makes x W, so R can be loaded while it runs.
+  const float* const column = held(&op.recurrent_weights.at(group * hidden, unit));
   const Weights<L, L::kLanes> weights(reinterpret_cast<Quad*>(h + 2 * L::kUnits), [&](int row, int k) {
-    const float* column = &op.recurrent_weights.at(group * hidden, (row ^ lane * L::kGates) * hidden + unit);
     Quad quad;
 #pragma unroll
-    for (int i = 0; i < 4; ++i) quad.at[i] = active && k + i < hidden ? column[(k + i) * 4 * hidden] : 0;
+    for (int i = 0; i < 4; ++i) quad.at[i] = column[(4 * min(k + i, hidden - 1) + (row ^ first_gate)) * hidden];
     return quad;
   });
   clear(h, 2 * L::kUnits);
   await_inputs(false);
 
   const int direction = op.time(group, 1) - op.time(group, 0);
-  const int cell_step = direction * static_cast<int>(job.cells.stride),
-            y_step = direction * static_cast<int>(op.y.stride);
-  float* const cell = job.cell(group, sequence, 0) + unit;
-  float* const y = &op.y.at(job.row(group, sequence, 0), group * hidden + unit);
-  struct Loaded {
-    float z[L::kGates];
-  };
-  const auto load = [&](int turn) {
-    Loaded loaded{};
+  const int first_row = job.row(group, sequence, 0);
+  Walk cells(job.cells, first_row, group * job.cell_width() + first_gate * hidden + unit, direction);
+  Walk y(op.y, first_row, group * hidden + unit, direction);
+  const auto load = [&](int ahead) {
+    Floats<L::kGates> z;
 #pragma unroll
-    for (int n = 0; n < L::kGates; ++n) {
-      if (active) loaded.z[n] = cell[turn * cell_step + (lane * L::kGates + n) * hidden];
-    }
-    return loaded;
+    for (int n = 0; n < L::kGates; ++n) z.at[n] = cells.at(n * hidden, ahead);
+    return z;
   };
+  const bool saves = active && op.saved != nullptr;
+  const int to_last_two = (forget_gate + lane - first_gate) * hidden;
   float c = 0;
-  pipeline<L::kAhead>(op.steps, load, [&](int turn, const Loaded& loaded) {
+  pipeline<L::kAhead>(op.steps, load, [&](int turn, const Floats<L::kGates>& z) {
     float sums[4] = {};
     weights.multiply(h + turn % 2 * L::kUnits, sums);
 #pragma unroll
-    for (int n = 0; n < L::kGates; ++n) sums[n] += loaded.z[n];
+    for (int n = 0; n < L::kGates; ++n) sums[n] += z.at[n];
 #pragma unroll
     for (int row = L::kGates; row < 4; ++row)
       sums[row % L::kGates] += __shfl_xor_sync(kWholeWarp, sums[row], row / L::kGates);
 #pragma unroll
-    for (int n = 0; n < L::kGates; ++n) sums[n] = activate_gate(lane * L::kGates + n, sums[n]);
+    for (int n = 0; n < L::kGates; ++n) sums[n] = activate_gate(first_gate + n, sums[n]);
     float gates[4];
 #pragma unroll
     for (int gate = 0; gate < 4; ++gate)
       gates[gate] = __shfl_sync(kWholeWarp, sums[gate % L::kGates], gate / L::kGates, L::kLanes);
     const CellStep step = advance_cell(gates, c);
-    if (active && lane == 0) h[(turn + 1) % 2 * L::kUnits + unit] = step.h;
-    __syncthreads();
 
-    if (active && lane == L::kLanes - 1) y[turn * y_step] = step.h;
-    if (!active || op.saved == nullptr) return;
-    float* const saved = cell + turn * cell_step;
+    store_if(active && lane == 0, h[(turn + 1) % 2 * L::kUnits + unit], step.h);
+    store_if(active && lane == 0, y.at(0), step.h);
 #pragma unroll
     for (int n = 0; n < L::kGates; ++n)
-      saved[(lane * L::kGates + n) * hidden] = select(step.saved, n, L::kGates, L::kLanes, lane);
-    if (lane < 2) saved[(forget_gate + lane) * hidden] = select(step.saved, forget_gate, 1, 2, lane);
+      store_if(saves, cells.at(n * hidden), select(step.saved, n, L::kGates, L::kLanes, lane));
+    store_if(saves && lane < 2, cells.at(to_last_two), select(step.saved, forget_gate, 1, 2, lane));
+    cells.advance();
+    y.advance();
   });
 }
 
 /// Now the vector is four times as long and the result a quarter, so a thread's four rows are four units, for its slice
 /// of dz. As above, one round of shuffles leaves each thread with one unit; another adds up that unit's lanes.
 template <class L>
-__global__ void __launch_bounds__(L::kThreads, 1) backward_kernel(Recurrence job) {
+__global__ void __launch_bounds__(L::kBound, 1) backward_kernel(Recurrence job) {
   constexpr int kSlices = 4 * L::kLanes, kVector = 4 * L::kUnits;
   const Lstm& op = job.op;
-  const int sequence = blockIdx.x, group = blockIdx.y, hidden = op.hidden;
-  const int unit = threadIdx.x / kSlices * 4 + threadIdx.x % 4, lane = threadIdx.x % kSlices / 4;
-  const bool active = unit < hidden;
+  const int sequence = blockIdx.x, group = blockIdx.y, hidden = op.hidden, thread = threadIdx.x;
+  const int place = thread / kSlices * 4 + thread % 4;
+  const bool active = place < hidden;
+  const int unit = min(place, hidden - 1), lane = thread % kSlices / 4, first_gate = lane * L::kGates;
   float* dz = shared_memory<float>();  // [2, kVector]
 
+  // A row of R is `hidden` quads.
+  const Quad* const all_rows = held(reinterpret_cast<const Quad*>(&op.recurrent_weights.at(group * hidden, 0)));
   const Weights<L, kSlices> weights(reinterpret_cast<Quad*>(dz + 2 * kVector), [&](int row, int k) {
-    const bool inside = (unit ^ row) < hidden && k < 4 * hidden;
-    return load_quad(&op.recurrent_weights.at(group * hidden + (unit ^ row), k), inside ? 4 : 0);
+    return all_rows[min(place ^ row, hidden - 1) * hidden + min(k / 4, hidden - 1)];
   });
   clear(dz, 2 * kVector);
   await_inputs(false);
 
   const int direction = op.time(group, 0) - op.time(group, 1);
-  const int cell_step = direction * static_cast<int>(job.cells.stride),
-            dy_step = direction * static_cast<int>(job.dy.stride);
-  float* const cell = job.cell(group, sequence, op.steps - 1) + unit;
-  const float* const dy = &job.dy.at(job.row(group, sequence, op.steps - 1), group * hidden + unit);
+  const int last_row = job.row(group, sequence, op.steps - 1);
+  const int first_slope = first_gate * hidden + unit, to_forget_gate = (forget_gate - first_gate) * hidden;
+  Walk cells(job.cells, last_row, group * job.cell_width() + first_slope, direction);
+  Walk dy(job.dy, last_row, group * hidden + unit, direction);
   struct Loaded {
     float dy, forget, cell_slope, slopes[L::kGates];
   };
-  const auto load = [&](int done) {
-    if (!active) return Loaded{};
-    const float* saved = cell + done * cell_step;
-    Loaded loaded{dy[done * dy_step], saved[forget_gate * hidden], saved[cell_slope * hidden]};
+  const auto load = [&](int ahead) {
+    Loaded loaded{dy.at(0, ahead), cells.at(to_forget_gate, ahead), cells.at(to_forget_gate + hidden, ahead)};
 #pragma unroll
-    for (int n = 0; n < L::kGates; ++n) loaded.slopes[n] = saved[(lane * L::kGates + n) * hidden];
+    for (int n = 0; n < L::kGates; ++n) loaded.slopes[n] = cells.at(n * hidden, ahead);
     return loaded;
   };
   float carried = 0;
@@ -215,12 +255,12 @@ __global__ void __launch_bounds__(L::kThreads, 1) backward_kernel(Recurrence job
     carried = dc * loaded.forget;
 #pragma unroll
     for (int n = 0; n < L::kGates; ++n) {
-      const int gate = lane * L::kGates + n;
-      const float gradient = (gate < 3 ? dc : dh) * loaded.slopes[n];
-      if (active)
-        cell[done * cell_step + gate * hidden] = dz[(done + 1) % 2 * kVector + gate * hidden + unit] = gradient;
+      const float gradient = (first_gate + n < 3 ? dc : dh) * loaded.slopes[n];
+      store_if(active, dz[(done + 1) % 2 * kVector + first_slope + n * hidden], gradient);
+      store_if(active, cells.at(n * hidden), gradient);
     }
-    __syncthreads();
+    cells.advance();
+    dy.advance();
   });
 }
 

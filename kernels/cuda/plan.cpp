@@ -9,9 +9,13 @@ void run(Plan& plan, const Join& /*op*/) {
   plan.join();
 }
 
-Plan::Plan(Device& device, int multiprocessors, const std::vector<Kernel>& kernels)
+void plan_as_shipped(Plan& plan, const Kernel& kernel) {
+  std::visit([&](const auto& op) { run(plan, op); }, kernel);
+}
+
+Plan::Plan(Device& device, int multiprocessors, const std::vector<Kernel>& kernels, Planner planner)
     : memory_(device), multiprocessors_(multiprocessors) {
-  for (const Kernel& kernel : kernels) std::visit([this](const auto& op) { run(*this, op); }, kernel);
+  for (const Kernel& kernel : kernels) planner(*this, kernel);
 }
 
 void Plan::add(Launch launch) {

@@ -28,9 +28,18 @@ struct Launch {
   bool aside = false;               ///< On a branch, off the step's critical path.
 };
 
+class Plan;
+
+/// Adds a kernel's launches to a plan. The lower rungs of ../ladders each have their own.
+using Planner = void (*)(Plan& plan, const Kernel& kernel);
+void plan_as_shipped(Plan& plan, const Kernel& kernel);
+
+/// GPU `index`, or in the fiber build the host.
+std::unique_ptr<Device> open_device(int index, Planner planner);
+
 class Plan {
  public:
-  Plan(Device& device, int multiprocessors, const std::vector<Kernel>& kernels);
+  Plan(Device& device, int multiprocessors, const std::vector<Kernel>& kernels, Planner planner);
 
   const std::vector<Launch>& launches() const { return launches_; }
 

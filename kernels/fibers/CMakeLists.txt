@@ -1,6 +1,7 @@
+list(APPEND cuda_sources ${ladder_sources})
 list(TRANSFORM cuda_sources PREPEND ../)
 set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CXX SKIP_UNITY_BUILD_INCLUSION ON)
 wattsplit_library(fibers fibers.cpp ../cuda/plan.cpp ${cuda_sources})
 target_link_libraries(wattsplit_fibers PUBLIC wattsplit::kernels PRIVATE Boost::context)
-target_compile_definitions(wattsplit_fibers PRIVATE cuda=cuda_on_fibers)
+target_compile_definitions(wattsplit_fibers PRIVATE cuda=cuda_on_fibers WATTSPLIT_ON_FIBERS)
 target_compile_options(wattsplit_fibers PRIVATE -O2 -fno-strict-aliasing -Wno-unknown-pragmas)

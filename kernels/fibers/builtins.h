@@ -48,6 +48,7 @@ using std::isnan;
 
 inline void __syncthreads() { fibers::block_barrier(false); }
 inline bool __syncthreads_or(bool vote) { return fibers::block_barrier(vote); }
+inline void __syncwarp() { fibers::shuffle(0, 0); }
 inline void __threadfence() {}
 
 inline float __shfl_xor_sync(unsigned /*mask*/, float value, int flipped) {
@@ -73,6 +74,11 @@ inline float cospif(float x) { return std::cos(std::numbers::pi * x); }
 template <class T>
 T* shared_memory() {
   return static_cast<T*>(fibers::current().shared_memory);
+}
+
+template <class T>
+T* held(T* pointer) {
+  return pointer;
 }
 
 inline void await_inputs(bool /*start_next*/ = true) {}

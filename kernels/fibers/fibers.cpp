@@ -110,12 +110,13 @@ thread_local Block* running_block = nullptr;
 
 class FiberDevice : public Device {
  public:
+  FiberDevice(int multiprocessors, cuda::Planner planner) : multiprocessors_(multiprocessors), planner_(planner) {}
+
   std::string description() const override { return "cuda on fibers"; }
   bool defers() const override { return true; }
 
   Program compile(std::vector<Kernel> kernels) override {
-    constexpr int kMultiprocessors = 4;  // Few enough that small tests meet both split and unsplit products.
-    return [this, plan = std::make_shared<cuda::Plan>(*this, kMultiprocessors, kernels)] {
+    return [this, plan = std::make_shared<cuda::Plan>(*this, multiprocessors_, kernels, planner_)] {
       const std::vector<cuda::Launch>& launches = plan->launches();
       std::vector<bool> done(launches.size());
       for (const bool aside : {false, true}) {
@@ -147,8 +148,10 @@ class FiberDevice : public Device {
     }
   }
 
-  context::pooled_fixedsize_stack stacks_{(32 << 10) +
-                                          64};  // The odd size keeps the stacks' tops in different cache sets.
+  int multiprocessors_;
+  cuda::Planner planner_;
+  // The odd size keeps the stacks' tops in different cache sets.
+  context::pooled_fixedsize_stack stacks_{(32 << 10) + 64};
   bool reversed_ = false;
 };
 
@@ -160,4 +163,14 @@ float shuffle(float value, int lane) { return running_block->shuffle(value, lane
 
 }  // namespace wattsplit::fibers
 
-std::unique_ptr<wattsplit::Device> wattsplit::open_fibers() { return std::make_unique<fibers::FiberDevice>(); }
+namespace wattsplit {
+
+std::unique_ptr<Device> cuda::open_device(int /*index*/, Planner planner) {
+  return std::make_unique<fibers::FiberDevice>(kFewMultiprocessors, planner);
+}
+
+std::unique_ptr<Device> open_fibers(int multiprocessors) {
+  return std::make_unique<fibers::FiberDevice>(multiprocessors, cuda::plan_as_shipped);
+}
+
+}  // namespace wattsplit
