@@ -22,6 +22,7 @@ struct Context {
 
 void add_experiment_commands(CLI::App& app, Context& context);
 void add_predict_command(CLI::App& app, Context& context);
+void add_profile_command(CLI::App& app, Context& context);
 void add_data_commands(CLI::App& app, Context& context);
 void add_fetch_command(CLI::App& app, Context& context);
 
@@ -41,6 +42,12 @@ struct ReadingOptions {
 
   void add_to(CLI::App& command);
 };
+
+/// From the values of --column, each NAME=HEADER.
+std::map<std::string, std::vector<std::string>> parse_columns(const std::vector<std::string>& columns);
+
+/// Throws InputError if `file`, the value of that option, is one of `inputs`.
+void refuse_to_write_over(const std::vector<std::string>& inputs, std::string_view option, const std::string& file);
 
 /// Writes results to standard output, and throws if that fails.
 void print(std::string_view text);

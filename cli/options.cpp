@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "data/source.h"
+#include "data/table/bytes.h"
 #include "support/files.h"
 
 namespace wattsplit {
@@ -34,6 +35,32 @@ void ReadingOptions::add_to(CLI::App& command) {
       ->check(CLI::PositiveNumber);
   text("--dataset", "dataset", "The public data set that the folder or archive holds");
   command.add_option_function<int>("--house", [this](int house) { source["house"] = house; }, "The data set's house");
+}
+
+std::map<std::string, std::vector<std::string>> parse_columns(const std::vector<std::string>& columns) {
+  std::map<std::string, std::vector<std::string>> headers;
+  for (const std::string& column : columns) {
+    const std::size_t equals = column.find('=');
+    if (equals == std::string::npos) throw InputError("--column {}: write it as NAME=HEADER", column);
+    headers[column.substr(0, equals)].push_back(column.substr(equals + 1));
+  }
+  return headers;
+}
+
+void refuse_to_write_over(const std::vector<std::string>& inputs, std::string_view option, const std::string& file) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(file, absent)) return;
+  for (const std::string& input : inputs) {
+    std::vector<std::filesystem::path> read{input};
+    try {
+      std::ranges::copy(find_files(input), std::back_inserter(read));
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): reading it will say what is wrong.
+    }
+    for (const std::filesystem::path& path : read) {
+      if (std::filesystem::equivalent(path, file, absent))
+        throw InputError("{} {}: that is one of the files to read", option, file);
+    }
+  }
 }
 
 void print(std::string_view text) {

@@ -1,5 +1,15 @@
+#include <fmt/format.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "apply/follow.h"
+#include "apply/homes.h"
 #include "cli/commands.h"
-#include "experiments/predict.h"
+#include "support/files.h"
+#include "support/version.h"
 
 namespace wattsplit {
 namespace {
@@ -9,53 +19,173 @@ struct PredictOptions {
   Names files;
   Names columns;
   std::string out;
+  std::string report;
+  std::string homes;
   std::optional<std::string> holidays;
+  std::optional<double> price;
+  bool json = false;
+  bool follow = false;
+  bool summary_only = false;
   ReadingOptions reading;
   MachineOptions machine;
+
+  PredictRequest request() const {
+    return {{files.begin(), files.end()}, parse_columns(columns), reading.source, reading.timezone, holidays};
+  }
 };
 
-void predict(const PredictOptions& options, Console& console) {
-  PredictRequest request{{options.files.begin(), options.files.end()},
-                         {},
-                         options.reading.source,
-                         options.reading.timezone,
-                         options.holidays};
-  for (const std::string& column : options.columns) {
-    const std::size_t equals = column.find('=');
-    if (equals == std::string::npos) throw InputError("--column {}: write it as NAME=HEADER", column);
-    request.columns[column.substr(0, equals)].push_back(column.substr(equals + 1));
-  }
-  std::error_code absent;
-  Names read = options.files;
-  read.push_back(options.model);
-  for (const std::string& file : read) {
-    if (std::filesystem::equivalent(file, options.out, absent))
-      throw InputError("--out {}: that is one of the files to read", options.out);
-  }
-  const SavedModel saved = SavedModel::read(options.model);
+bool is_standard_output(const std::string& out) {
+  struct stat named{}, standard{};
+  return out.empty() || out == "-" ||
+         (::stat(out.c_str(), &named) == 0 && !S_ISCHR(named.st_mode) && ::fstat(STDOUT_FILENO, &standard) == 0 &&
+          named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
+}
+
+void say_energy(const Energy& energy, const EnergyLabels& labels, Console& console) {
+  std::string text = format_energy(energy, labels);
+  text.pop_back();
+  console.say(text);
+}
+
+void predict_files(const PredictOptions& options, const SavedModel& saved, Console& console) {
+  if (options.files.empty()) throw InputError("give the meter's FILE, or a folder of them with --homes");
+  if (std::ranges::count(options.files, "-") > 0) throw InputError("to read standard input, add --follow");
+  Names inputs = options.files;
+  inputs.push_back(options.model);
+  refuse_to_write_over(inputs, "--out", options.out);
+  refuse_to_write_over(inputs, "--report", options.report);
+  const auto place = [](const std::string& file) {
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(file));
+  };
+  if (!options.report.empty() && !options.out.empty() && place(options.report) == place(options.out))
+    throw InputError("--report {}: --out names the same file", options.report);
+  const bool csv_is_printed = is_standard_output(options.out) && !(options.json && options.out.empty());
+  if (csv_is_printed && options.json) throw InputError("--json takes standard output, so --out has to name a file");
+
+  std::optional<AtomicFile> report;
+  if (!options.report.empty()) report.emplace(options.report);
+  const EnergyLabels labels{saved.targets(), options.price};
+  Energy energy;
+  Names notes;
   write_out(options.out, [&](const auto& write) {
     const Machine machine = Machine::choose(options.machine.device, options.machine.threads, 1, console);
-    const Prediction prediction = predict_home(saved, request, machine, console);
-    write_predictions({&prediction, 1}, saved.targets(), write);
+    auto [frame, holidays] = read_home(saved, options.request());
+    const auto device = machine.open();
+    console.say(fmt::format("Predicting {} steps of {} in {} on {}", frame.span_end - frame.span_begin,
+                            format_duration(frame.grid.step), frame.zone.name(), device->description()));
+    const Prediction prediction = predict_frame(saved, frame, holidays, {device.get(), machine.threads});
+    notes = frame.notes;
+    for (const std::string& note : notes) console.say("note: " + note);
+    if (csv_is_printed || !options.out.empty()) write_predictions({&prediction, 1}, labels.targets, write);
+    energy.add(prediction, frame);
+    if (!report) return;
+    report->write(prediction_page(prediction, frame, labels,
+                                  std::filesystem::path(options.files[0]).filename().string(),
+                                  {{"Model", options.model},
+                                   {"Files", fmt::to_string(fmt::join(options.files, ", "))},
+                                   {"Step", format_duration(frame.grid.step)},
+                                   {"wattsplit", kVersion}})
+                      .html());
   });
+  if (report) report->commit();
+
+  if (csv_is_printed) return say_energy(energy, labels, console);
+  if (!options.json) return print(format_energy(energy, labels));
+  Json json = energy_json(energy, labels);
+  json["notes"] = notes;
+  print(json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+/// Adds what standard input holds now, after waiting a moment for it. False at its end.
+bool read_available(Follower& follower) {
+  constexpr int kPatienceMilliseconds = 200;
+  constexpr std::size_t kMostBytesAtOnce = 1 << 20;
+  std::vector<char> block(1 << 16);
+  pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
+  for (std::size_t total = 0;
+       total < kMostBytesAtOnce && ::poll(&input, 1, total == 0 ? kPatienceMilliseconds : 0) > 0;) {
+    const ssize_t count = ::read(STDIN_FILENO, block.data(), block.size());
+    if (count < 0) throw InputError("cannot read standard input: {}", std::strerror(errno));
+    if (count == 0) return false;
+    follower.add({block.data(), static_cast<std::size_t>(count)});
+    total += count;
+  }
+  return true;
+}
+
+void predict_stream(const PredictOptions& options, const SavedModel& saved, Context& context) {
+  PredictRequest request = options.request();
+  if (std::erase(request.files, "-") != 1) throw InputError("--follow reads standard input; give - as the FILE");
+  request.files.insert(request.files.begin(), "standard input");
+  const Machine machine = Machine::choose(options.machine.device, options.machine.threads, 1, context.console);
+  const auto device = machine.open();
+  Follower follower(saved, request, {device.get(), machine.threads},
+                    [&](const std::string& note) { context.console.say("note: " + note); });
+  context.catch_interrupts();
+  for (bool open = true, has_header = false; open;) {
+    open = read_available(follower) && !context.interrupted;
+    if (!open) follower.end(context.interrupted);
+    const std::optional<Prediction> prediction = follower.take();
+    if (!prediction) continue;
+    write_predictions({&*prediction, 1}, saved.targets(), print, !std::exchange(has_header, true));
+  }
+  if (follower.energy().steps > 0) say_energy(follower.energy(), {saved.targets(), options.price}, context.console);
+}
+
+void predict_folder(const PredictOptions& options, const SavedModel& saved, Context& context) {
+  if (options.out.empty() || options.out == "-") throw InputError("--homes needs a folder to write, as --out");
+  context.cluster = Cluster::join();
+  const Session session{
+      context.console,
+      Machine::choose(options.machine.device, options.machine.threads, 0, context.console, context.cluster.get()),
+      context.interrupted, context.cluster.get()};
+  context.catch_interrupts();
+  const std::optional<HomesTally> tally = predict_homes(
+      saved, {options.homes, options.out, options.request(), options.price, options.summary_only}, session);
+  if (!tally) return;
+  const std::string summary = (std::filesystem::path(options.out) / "summary.csv").string();
+  print(fmt::format("{} home(s) done, {} done before, {} failed. The summary is in {}\n", tally->done,
+                    tally->done_before, tally->failed, summary));
+  if (tally->failed > 0) throw InputError("{} home(s) failed; {} has the reasons", tally->failed, summary);
 }
 
 }  // namespace
 
 void add_predict_command(CLI::App& app, Context& context) {
   const auto options = std::make_shared<PredictOptions>();
-  CLI::App& command = *app.add_subcommand("predict", "Apply a saved model to one home's files");
-  command.add_option("MODEL", options->model, "A .safetensors file from a run")->required();
-  command.add_option("FILE", options->files, "The meter's readings, and the weather if the model takes it")->required();
+  CLI::App& command = *app.add_subcommand("predict", "Split a meter's readings with a shipped or saved model");
+  command.add_option("MODEL", options->model, "A shipped model such as uk-homes, or a .safetensors file from a run")
+      ->required();
+  command.add_option("FILE", options->files, "The meter's readings, and the weather if the model takes it");
   command
       .add_option("--column", options->columns,
                   "NAME=HEADER, where a header is not as in training; repeat a name to sum")
       ->allow_extra_args(false);
-  command.add_option("--out", options->out, "The CSV file to write; by default standard output");
+  CLI::Option* out = command.add_option("--out", options->out,
+                                        "The CSV file to write, by default standard output; with --homes, a folder");
+  command.add_option("--price", options->price, "Of a kWh, to print costs")->check([](const std::string& text) {
+    const double price = std::strtod(text.c_str(), nullptr);
+    return price >= 0 && price <= 1e9 ? "" : "give a number from 0 up, such as 0.28";
+  });
+  CLI::Option* report = command.add_option("--report", options->report, "An HTML page to write");
+  CLI::Option* json = command.add_flag("--json", options->json, "Print the kWh as JSON, and no CSV unless to --out");
+  CLI::Option* homes = command.add_option("--homes", options->homes, "A folder with a file or a folder for each home")
+                           ->excludes(report, json);
+  command.add_flag("--summary-only", options->summary_only, "With --homes, write no estimates step by step")
+      ->needs(homes);
+  command
+      .add_flag("--follow", options->follow,
+                "Read FILE - from standard input, and write estimates as they become final")
+      ->excludes(out, report, json, homes);
   command.add_option("--holidays", options->holidays, "The home's region, such as GB-ENG, if not as in training");
   options->reading.add_to(command);
   options->machine.add_to(command);
-  command.callback([options, &context] { predict(*options, context.console); });
+  command.callback([options, &context] {
+    const SavedModel saved = SavedModel::read(options->model);
+    if (options->follow) return predict_stream(*options, saved, context);
+    if (!options->homes.empty()) return predict_folder(*options, saved, context);
+    predict_files(*options, saved, context.console);
+  });
 }
 
 }  // namespace wattsplit

@@ -20,6 +20,14 @@ Column reactive_power(std::span<const float> apparent, std::span<const float> ac
   return reactive;
 }
 
+double mean_magnitude(std::span<const float> readings) {
+  double sum = 0, count = 0;
+  for (const float reading : readings) {
+    if (!std::isnan(reading)) sum += std::abs(reading), ++count;
+  }
+  return sum / count;
+}
+
 void bridge_gaps(std::span<float> values, float fallback) {
   for (std::size_t first = 0, end = 0; first < values.size(); first = ++end) {
     while (end < values.size() && std::isnan(values[end])) ++end;

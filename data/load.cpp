@@ -146,10 +146,7 @@ Span span_of(const PowerPart& part, Seconds step) {
   Span span{std::numeric_limits<Seconds>::min(), std::numeric_limits<Seconds>::max()};
   for (const PowerPart::Addend& addend : part.addends) {
     const Meter& meter = *addend.meter;
-    if (49 * meter.interval() > 50 * step && meter.interval() > meter.longest_hold()) {
-      throw InputError("{}: its readings are {} apart, too far for a step of {}; set a \"step\" at least that long",
-                       part.file, format_duration(meter.interval()), format_duration(step));
-    }
+    if (meter.is_coarser_than(step)) throw TooCoarse(part.file, meter.interval(), step);
     if (!meter.span()) return {};
     span = {std::max(span.first, meter.span()->first), std::min(span.last, meter.span()->last)};
   }

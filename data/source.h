@@ -3,6 +3,7 @@
 // Plain descriptions of where a home's readings are and how to read them.
 
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,8 @@
 #include "data/units.h"
 
 namespace wattsplit {
+
+class Recording;
 
 enum class Interpolation { linear, cubic };
 enum class Quantity { power, weather };
@@ -37,6 +40,12 @@ struct SourceColumn {
   Quantity quantity = Quantity::power;
 };
 
+/// Some lines of a stream.
+struct Lines {
+  std::string_view text;
+  std::size_t first = 1;  ///< The first one's number.
+};
+
 /// One file, a run of like files, or one house of a data set. Whatever is left unset is taken from the files.
 struct Source {
   /// May hold wildcards ("2024-*.csv") and lead into an archive ("export.zip/power.csv"). For a data set, its folder
@@ -54,6 +63,12 @@ struct Source {
   std::optional<bool> cumulative;   ///< Whether the energy columns are running totals. By default, as each one looks.
   std::optional<Seconds> max_gap;   ///< Readings further apart than this have a gap between them, which stays missing.
   std::optional<double> max_watts;  ///< Power beyond this, of either sign, is a spike and counts as missing.
+  /// Readings this far apart are never spread over shorter steps. A stretch of them counts as missing.
+  std::optional<Seconds> too_coarse;
+
+  // Either of these is read in place of `file`, which then only opens the messages.
+  std::optional<Lines> lines;
+  std::shared_ptr<const Recording> opened;
 };
 
 struct Home {

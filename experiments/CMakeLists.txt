@@ -2,10 +2,11 @@ find_path(VALIJSON_INCLUDE_DIR valijson/validator.hpp REQUIRED)
 
 wattsplit_library(experiments
   cluster.cpp evaluation.cpp exclusions.cpp experiment.cpp features.cpp fsr_report.cpp home_spec.cpp inspection.cpp job.cpp
-  match_files.cpp metrics.cpp model_defaults.cpp new_spec.cpp predict.cpp predictions.cpp pruning.cpp run.cpp run_folder.cpp saved_model.cpp
+  metrics.cpp model_defaults.cpp new_spec.cpp predictions.cpp pruning.cpp run.cpp run_folder.cpp saved_model.cpp
   scheduler.cpp schema.cpp score_table.cpp search_space.cpp session.cpp spec.cpp split.cpp trial_log.cpp tune.cpp
   worker_pool.cpp)
 wattsplit_embed(wattsplit_experiments spec.schema.json spec_schema)
+include(${PROJECT_SOURCE_DIR}/cmake/shipped_models.cmake)
 target_include_directories(wattsplit_experiments SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
 target_compile_definitions(wattsplit_experiments PRIVATE VALIJSON_USE_EXCEPTIONS=1)
 target_link_libraries(wattsplit_experiments PUBLIC wattsplit::models wattsplit::fsr wattsplit::bayesopt wattsplit::report PRIVATE OpenMP::OpenMP_CXX)

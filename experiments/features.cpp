@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "data/calendar.h"
-#include "data/derive.h"
 #include "fsr/features.h"
 #include "support/json.h"
 
@@ -81,14 +80,6 @@ Features make_features(const Names& inputs, const Frame& frame, const Holidays& 
     }
   }
   return features;
-}
-
-double mean_magnitude(std::span<const float> readings) {
-  double sum = 0, count = 0;
-  for (const float reading : readings) {
-    if (!std::isnan(reading)) sum += std::abs(reading), ++count;
-  }
-  return sum / count;
 }
 
 Names check_coverage(const Names& columns, const Frame& frame) {

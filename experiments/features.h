@@ -2,6 +2,7 @@
 
 // From a home's columns to a model's input channels. Training and `predict` both come through here.
 
+#include "data/derive.h"
 #include "experiments/home_spec.h"
 #include "fsr/components.h"
 #include "models/model.h"
@@ -25,9 +26,6 @@ struct Features {
 
 /// An input is a column, "calendar.X", or "fsr.X" for the selected components of the mains and of column X.
 Features make_features(const Names& inputs, const Frame& frame, const Holidays& holidays, const Json& fsr_entry);
-
-/// Of the readings that there are.
-double mean_magnitude(std::span<const float> readings);
 
 /// Throws InputError if a column has no reading at all, and returns a note for each that is missing where the mains is
 /// not.

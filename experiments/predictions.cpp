@@ -32,8 +32,8 @@ Prediction blank_unmetered(Prediction prediction, const Frame& frame) {
 }
 
 void write_predictions(std::span<const Prediction> predictions, const Names& targets,
-                       const std::function<void(std::string_view)>& write) {
-  std::string text = header_line(predictions.size(), targets);
+                       const std::function<void(std::string_view)>& write, bool with_header) {
+  std::string text = with_header ? header_line(predictions.size(), targets) : "";
   for (const Prediction& prediction : predictions) {
     const std::string home = home_cell(predictions.size(), prediction.home);
     for (int64_t row = 0; row < prediction.rows.size(); ++row) {

@@ -22,7 +22,7 @@ Prediction blank_unmetered(Prediction prediction, const Frame& frame);
 
 /// CSV, handed to `write` a block at a time: `time`, then `home` if there are several, then watts for each target.
 void write_predictions(std::span<const Prediction> predictions, const Names& targets,
-                       const std::function<void(std::string_view)>& write);
+                       const std::function<void(std::string_view)>& write, bool with_header = true);
 
 /// The reverse: fills in the watts of `predictions`, which have their homes, rows and sizes. Throws InputError, with
 /// the line, if `text` is not what write_predictions gives for them.

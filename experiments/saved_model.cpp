@@ -1,9 +1,12 @@
 #include "experiments/saved_model.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "experiments/features.h"
 #include "experiments/schema.h"
+#include "experiments/shipped_models.h"
 
 namespace wattsplit {
 namespace {
@@ -36,9 +39,29 @@ SavedModel parse(const Safetensors& stored) {
   return saved;
 }
 
+SavedModel parse_shipped(const ShippedModel& shipped) {
+  SavedModel saved = parse(Safetensors::parse(shipped.bytes));
+  Json source{{"file", ""}, {"columns", Json::object()}};
+  for (const std::string& name : columns_for(saved.inputs())) source["columns"][name] = name;
+  const Json home{{"step", format_duration(saved.step())}, {"sources", Json::array({source})}};
+  saved.description["homes"] = Json::array({home});
+  saved.description["excluded"] = Json::array();
+  saved.shipped = true;
+  return saved;
+}
+
 }  // namespace
 
 SavedModel SavedModel::read(const std::filesystem::path& file) {
+  if (std::error_code ignored;
+      !std::filesystem::exists(file, ignored) || std::filesystem::is_directory(file, ignored)) {
+    std::string names;
+    for (const ShippedModel& shipped : shipped_models()) {
+      if (file == shipped.name) return parse_shipped(shipped);
+      names += fmt::format("{}{}", names.empty() ? "; those are " : ", ", shipped.name);
+    }
+    throw InputError("{}: there is no such file, and no shipped model of that name{}", file.string(), names);
+  }
   const Safetensors stored = Safetensors::read(file);
   return in_context(file.string(), [&] { return parse(stored); });
 }

@@ -11,13 +11,17 @@ struct SavedModel {
 
   Json description;  ///< model, inputs, targets, fsr, homes, mean_watts, excluded
   std::unique_ptr<Model> model;
+  /// It came with the program. Its `homes` then say nothing of files or zones, which were the training homes' own.
+  bool shipped = false;
 
-  /// Throws InputError, naming the file, if it is damaged or from a later version.
+  /// A path that does not exist is taken for the name of a shipped model. Throws InputError, naming the file, if it is
+  /// neither, damaged or from a later version.
   static SavedModel read(const std::filesystem::path& file);
   static void write(const std::filesystem::path& file, const Experiment& experiment, const Json& settings,
                     const Model& model);
 
   Names inputs() const { return description.at("inputs"); }
+  Seconds step() const { return *home(0).home.step; }
   Names targets() const { return description.at("targets"); }
   /// One of the homes of the spec that trained it, cut down to the columns that the inputs need.
   HomeSpec home(std::size_t index) const;

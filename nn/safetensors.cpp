@@ -33,7 +33,9 @@ Array parse_array(const std::string& name, const Json& entry, std::string_view d
   return array;
 }
 
-Safetensors parse(std::string_view bytes) {
+}  // namespace
+
+Safetensors Safetensors::parse(std::string_view bytes) {
   uint64_t header_size = 0;
   if (bytes.size() <= sizeof header_size) throw InputError("it is cut short at {} bytes", bytes.size());
   std::memcpy(&header_size, bytes.data(), sizeof header_size);
@@ -53,8 +55,6 @@ Safetensors parse(std::string_view bytes) {
   }
   return file;
 }
-
-}  // namespace
 
 const Array& find_array(const Arrays& arrays, const std::string& name, const std::vector<int64_t>& shape) {
   const auto found = arrays.find(name);

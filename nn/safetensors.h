@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace wattsplit {
@@ -28,6 +29,8 @@ struct Safetensors {
 
   /// Throws InputError, naming the file, if it is damaged or of another format.
   static Safetensors read(const std::filesystem::path& path);
+  /// Likewise from a file's bytes. The message names no file.
+  static Safetensors parse(std::string_view bytes);
   /// Writes the file whole or not at all.
   void write(const std::filesystem::path& path) const;
 };

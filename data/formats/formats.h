@@ -9,7 +9,7 @@
 
 namespace wattsplit {
 
-using Recordings = std::vector<std::unique_ptr<Recording>>;
+using Recordings = std::vector<std::shared_ptr<const Recording>>;
 
 /// One for each of the source's files, or one for the house of a data set. Reads no more than it takes to know the
 /// channels. Throws InputError on bad input.

@@ -48,7 +48,7 @@ Paths tables_among(const Source& source, const Paths& files) {
 }
 
 std::unique_ptr<Recording> open_file(const Source& source) {
-  const std::string top = read_top(source.file, kTopBytes);
+  const std::string top = source.lines ? std::string(source.lines->text) : read_top(source.file, kTopBytes);
   if (top.starts_with(kHdf5Signature) || source.dataset == Dataset::nilmtk) return open_nilmtk(source);
   if (RecordReader first(source.file, ' ', top); !top.empty() && is_digit(top[0]) && first.next()) {
     if (auto file = open_isd_lite(source, first.cells())) return file;
@@ -77,6 +77,8 @@ std::unique_ptr<TableFile> open_headerless(Source source, std::vector<std::strin
 }
 
 Recordings open_recordings(const Source& source) {
+  if (source.opened) return {source.opened};
+  if (source.lines) return {open_file(source)};
   const Paths files = find_files(source.file);
   Recordings recordings;
   const Paths labels = named(files, [](const std::string& name) { return name.ends_with("labels.dat"); });

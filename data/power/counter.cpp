@@ -70,7 +70,6 @@ Gains Counter::advance(std::span<const Seconds> times, std::span<const double> v
 }
 
 bool Counter::is_stray(double value, std::span<const double> following) const {
-  constexpr std::size_t kLongestDip = 64;  // Rows.
   if (last_value_ <= 0) return false;
   double top_of_dip = value;
   for (const double next : following.first(std::min(following.size(), kLongestDip))) {

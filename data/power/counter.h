@@ -10,6 +10,9 @@
 
 namespace wattsplit {
 
+/// A counter that stays down for more rows than this has not merely strayed.
+inline constexpr std::size_t kLongestDip = 64;
+
 /// How a column's values move from one reading to the next.
 struct Shape {
   std::size_t rises = 0;

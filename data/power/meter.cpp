@@ -27,6 +27,7 @@ Meter::Meter(const Source& source, const Channel& channel, std::optional<Seconds
       max_gap_(source.max_gap ? source.max_gap : channel.max_gap),
       max_watts_(source.max_watts),
       longest_hold_(source.max_gap || channel.on_change ? max_gap_.value_or(0) : 0),
+      too_coarse_(source.too_coarse),
       totals_only_(totals_only),
       trace_(step) {
   if (!cumulative_.value_or(false)) return;
@@ -127,7 +128,29 @@ void Meter::drop_spikes(std::span<const Seconds> times, std::span<float> watts) 
   }
 }
 
-void Meter::keep(const Timing& timing, std::span<const Run> runs, std::span<const float> watts) {
+bool Meter::is_coarser_than(Seconds step) const {
+  return 49 * interval() > 50 * step && (interval() > longest_hold_ || (too_coarse_ && interval() >= *too_coarse_));
+}
+
+// Home Assistant, for one, keeps ten days in full and only hourly means of the rest.
+void Meter::drop_coarse_stretches(std::span<const Run> runs, std::span<float> watts) {
+  for (std::size_t next = 0; next < runs.size();) {
+    std::size_t count = 0;
+    Seconds seconds = 0;
+    for (; next < runs.size() && runs[next].duration >= *too_coarse_; ++next) {
+      count += runs[next].count;
+      seconds += runs[next].count * runs[next].duration;
+    }
+    if (count >= kSteadyRun) {
+      std::ranges::fill(watts.first(count), kMissing);
+      coarse_seconds_ += seconds;
+    }
+    watts = watts.subspan(count > 0 ? count : runs[next++].count);
+  }
+}
+
+void Meter::keep(const Timing& timing, std::span<const Run> runs, std::span<float> watts) {
+  if (too_coarse_) drop_coarse_stretches(runs, watts);
   const auto first = std::ranges::find_if(watts, is_reading);
   if (first == watts.end() || totals_only_) return;
   const auto last = std::find_if(watts.rbegin(), watts.rend(), is_reading).base() - 1;
@@ -176,6 +199,11 @@ void Meter::add_notes(std::vector<std::string>& notes) const {
   if (joules_in_gaps_ != 0) {
     note(fmt::format("gained {:.3f} kWh during gaps, which stay missing; a longer \"max_gap\" spreads it over them",
                      joules_in_gaps_ / kJoulesPerKwh));
+  }
+  if (coarse_seconds_ > 0) {
+    note(fmt::format(
+        "has {:.1f} hours of readings that are {} or more apart, taken as missing since they are too coarse",
+        static_cast<double>(coarse_seconds_) / kHour, format_duration(*too_coarse_)));
   }
   if (spikes_ > 0) {
     note(fmt::format(

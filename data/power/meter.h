@@ -34,8 +34,8 @@ class Meter {
   StepMeans take_means(const Grid& grid) { return std::move(trace_).means(grid); }
   /// The usual one; 0 if there was a single row.
   Seconds interval() const { return intervals_.winner(); }
-  /// How long a reading may be held to fill steps that are shorter than the interval.
-  Seconds longest_hold() const { return longest_hold_; }
+  /// True if the readings are further apart than `step`, and may not be held to fill the steps between them.
+  bool is_coarser_than(Seconds step) const;
 
   /// The middles of the first and last readings. A reading belongs to the step that holds most of it.
   struct Span {
@@ -49,7 +49,8 @@ class Meter {
   void add_readings(Timing& timing, std::span<const double> values);
   void add_counter(const Timing& timing, std::span<const double> values);
   void drop_spikes(std::span<const Seconds> times, std::span<float> watts);
-  void keep(const Timing& timing, std::span<const Run> runs, std::span<const float> watts);
+  void drop_coarse_stretches(std::span<const Run> runs, std::span<float> watts);
+  void keep(const Timing& timing, std::span<const Run> runs, std::span<float> watts);
   std::string unit_text() const;
 
   std::string file_;
@@ -60,6 +61,7 @@ class Meter {
   std::optional<Seconds> max_gap_;
   std::optional<double> max_watts_;
   Seconds longest_hold_;
+  std::optional<Seconds> too_coarse_;
   bool totals_only_;
 
   std::optional<Counter> counter_;
@@ -68,6 +70,7 @@ class Meter {
   std::optional<Span> span_;
   double joules_ = 0;
   double joules_in_gaps_ = 0;
+  Seconds coarse_seconds_ = 0;
   std::size_t spikes_ = 0;
   std::vector<Spike> first_spikes_;
   bool judged_ = false;

@@ -7,8 +7,6 @@ namespace {
 
 // A logger without a fixed beat, such as one that writes on change, may stay silent for this many usual intervals.
 constexpr Seconds kLongestSilence = 10;
-// So many equal distances in a row are not gaps: the meter had another interval at the time.
-constexpr std::size_t kSteadyRun = 12;
 
 bool has_fixed_beat(std::span<const Seconds> times, Seconds interval) {
   std::size_t off_beat = 0;

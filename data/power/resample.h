@@ -11,6 +11,9 @@
 
 namespace wattsplit {
 
+/// So many equal distances in a row are not gaps: the meter had another interval at the time.
+inline constexpr std::size_t kSteadyRun = 12;
+
 /// The median distance between rising times; 0 if there are fewer than two.
 Seconds usual_interval(std::span<const Seconds> times);
 

@@ -60,8 +60,8 @@ RecordReader::RecordReader(std::filesystem::path file, char separator)
   check_start();
 }
 
-RecordReader::RecordReader(std::filesystem::path file, char separator, std::string_view top)
-    : file_(std::move(file)), separator_(separator), unread_(top), at_end_(true) {
+RecordReader::RecordReader(std::filesystem::path file, char separator, std::string_view top, std::size_t first_line)
+    : file_(std::move(file)), separator_(separator), unread_(top), at_end_(true), next_line_(first_line) {
   check_start();
 }
 
@@ -78,7 +78,8 @@ std::string RecordReader::place() const { return fmt::format("{}, line {}", file
 bool RecordReader::next() {
   while (!unread_.empty() || !at_end_) {
     line_ = next_line_;
-    if (line_ > kMaxLines) throw InputError("{}: past the limit of {} lines; split the file", place(), kMaxLines);
+    if (bytes_ && line_ > kMaxLines)
+      throw InputError("{}: past the limit of {} lines; split the file", place(), kMaxLines);
     if (!split_plain_row() && !split_row()) {
       refill();
     } else if (!std::ranges::all_of(cells_, &std::string_view::empty)) {

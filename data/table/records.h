@@ -19,7 +19,7 @@ class RecordReader {
  public:
   RecordReader(std::filesystem::path file, char separator);
   /// Reads `top`, which came from that file and must outlive the reader.
-  RecordReader(std::filesystem::path file, char separator, std::string_view top);
+  RecordReader(std::filesystem::path file, char separator, std::string_view top, std::size_t first_line = 1);
 
   /// Moves to the next row that has a cell with something in it. False at the end of the file.
   bool next();

@@ -20,7 +20,8 @@ RowReader::RowReader(const Source& source, const Layout& layout, std::vector<std
     : source_(source),
       layout_(layout),
       columns_(std::move(columns)),
-      records_(source.file, layout.separator),
+      records_(source.lines ? RecordReader(source.file, layout.separator, source.lines->text, source.lines->first)
+                            : RecordReader(source.file, layout.separator)),
       date_order_(source.date_order),
       decimal_(source.decimal) {}
 

@@ -39,6 +39,8 @@ class RowReader {
     const char mark = static_cast<char>(decimal_.value_or(DecimalMark{}));
     return parse_short_number(cell(column), mark, value) ? value : parse_any_number(column);
   }
+  /// Nothing until a cell has shown it.
+  std::optional<DecimalMark> decimal() const { return decimal_; }
   std::size_t width() const { return records_.cells().size(); }
   /// Throws InputError if the row has more cells than the header, since they may then be in the wrong columns.
   void check_width() const;

@@ -41,7 +41,8 @@ class Predict(Workspace):
         write_csv(self.folder / "a.csv", self.rows[:744], {"Date": "time", "Total": "kwh"})
         write_csv(self.folder / "b.csv", self.rows[744:], {"Date": "time", "Total": "kwh"})
         files = [MODEL, "a.csv", "b.csv", "weather.csv"]
-        self.assert_refused(self.wattsplit("predict", *files, status=2), '"house"', "--column mains=")
+        self.assert_refused(self.wattsplit("predict", *files, status=2), "--unit")
+        self.assertEqual(self.predict(*files[1:], "--unit", "kWh")[0][-288:], self.expected)
         self.assert_refused(self.wattsplit("predict", *files, "--column", "mains=Total", status=2), "--unit")
         self.assertEqual(self.predict(*files[1:], "--column", "mains=Total", "--unit", "kWh")[0][-288:], self.expected)
 

@@ -1,12 +1,8 @@
 #pragma once
 
-// Applying a saved model to one home's files.
-
 #include <map>
 
-#include "experiments/predictions.h"
 #include "experiments/saved_model.h"
-#include "experiments/session.h"
 
 namespace wattsplit {
 
@@ -16,14 +12,22 @@ struct PredictRequest {
   Json source = Json::object();          ///< Keys of a spec's source, such as "unit", to use for the meter's files.
   std::optional<std::string> timezone;
   std::optional<std::string> holidays;
+  /// Stands in for the first of the files, which is then only a name.
+  std::shared_ptr<const Recording> opened;
+};
+
+struct MatchedHome {
+  HomeSpec spec;
+  bool guessed = false;  ///< No header of the mains was known, so nothing is known of its unit.
+  Names notes;
+
+  /// Throws InputError on bad input, which readings too coarse for the model's step are.
+  Frame load() const;
 };
 
 /// Works out which file holds which of the model's columns, and how to read it. A file with the headers of a training
-/// file is read as that one was.
-HomeSpec match_files(const SavedModel& saved, const PredictRequest& request);
-
-/// Every step from the first mains reading to the last. Notes on the data go to the console.
-Prediction predict_home(const SavedModel& saved, const PredictRequest& request, const Machine& machine,
-                        Console& console);
+/// file is read as that one was. Otherwise the mains is found as `guess_mains` does. Throws InputError if a column is
+/// lacking.
+MatchedHome match_files(const SavedModel& saved, const PredictRequest& request);
 
 }  // namespace wattsplit

@@ -1,10 +1,12 @@
-#include "experiments/predict.h"
+#include "apply/match_files.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "data/guess.h"
 #include "data/inspect.h"
+#include "data/load.h"
 #include "experiments/features.h"
 #include "experiments/schema.h"
 #include "support/names.h"
@@ -15,6 +17,10 @@ namespace {
 /// The keys of a source that describe the file as a whole, and those that describe its power columns.
 constexpr const char* kFileKeys[] = {"time", "timezone", "date_order", "decimal", "dataset", "house"};
 constexpr const char* kValueKeys[] = {"unit", "cumulative", "max_gap", "max_watts"};
+
+// A meter that writes on change may be silent for some steps. The model's own meter gets more credit for that.
+constexpr int kTooCoarseSteps = 2;
+constexpr int kTooCoarseStepsAsTrained = 15;
 
 /// Builds the `sources` of a home from the user's files and the training spec's sources.
 class Matcher {
@@ -35,8 +41,11 @@ class Matcher {
       if (std::ranges::count(needed_, name) > 0) continue;
       return fmt::format("--column {}: the model reads no such column; it reads {}", name, fmt::join(needed_, ", "));
     }
-    for (const std::string& name : needed_) {
-      if (found_.contains(name)) continue;
+    Names lacking = this->lacking();
+    // The mains may yet be found by its looks, and the weather cannot.
+    if (lacking.size() > 1 && !request_.columns.contains("mains")) std::erase(lacking, "mains");
+    if (!lacking.empty()) {
+      const std::string& name = lacking[0];
       const Names wanted = request_.columns.contains(name) ? request_.columns.at(name) : Names{usual_header(name)};
       return fmt::format(
           "the model needs \"{}\", and no file has the column \"{}\"; the nearest is \"{}\". Give the file that holds "
@@ -44,17 +53,49 @@ class Matcher {
           name, fmt::join(wanted, "\" and \""), nearest_name(wanted[0], headers_), name);
     }
     return unused_.empty() ? ""
-                           : fmt::format("{}: it has none of the columns that the model reads, which are {}", unused_,
-                                         fmt::join(needed_, ", "));
+                           : fmt::format("{}: it has none of the columns that the model reads, which are {}",
+                                         unused_[0].string(), fmt::join(needed_, ", "));
   }
 
   HomeSpec home() const {
     HomeSpec spec(complete(entry_, "home"), saved_.targets(), "");
     spec.keep_only(columns_for(saved_.inputs()));
+    for (Source& source : spec.home.sources) {
+      source = with_opened(source);
+      source.too_coarse = *spec.home.step * (as_trained_ ? kTooCoarseStepsAsTrained : kTooCoarseSteps);
+    }
     return spec;
   }
 
+  /// True if all is there but the mains, or what it was summed from.
+  bool lacks_only_mains() const {
+    const Names inputs = columns_for(saved_.inputs()), absent = lacking();
+    return !absent.empty() && std::ranges::all_of(absent, [&](const std::string& name) {
+      return name == "mains" || (std::ranges::count(inputs, name) == 0 && std::ranges::count(power_, name) > 0);
+    });
+  }
+
+  /// In the first file that is of no other use, or else beside the other columns.
+  GuessedMains find_mains() const {
+    Json settings{{"file", (unused_.empty() ? request_.files : unused_).at(0).string()}};
+    settings.update(request_.source);
+    const std::optional<std::string> zone =
+        entry_.contains("timezone") ? std::optional<std::string>(entry_.at("timezone")) : std::nullopt;
+    return guess_mains(with_opened(source_from(settings, {}, "")), zone, matched_headers_);
+  }
+
  private:
+  Names lacking() const {
+    Names names = needed_;
+    std::erase_if(names, [&](const std::string& name) { return found_.contains(name); });
+    return names;
+  }
+
+  Source with_opened(Source source) const {
+    if (source.file == request_.files.at(0)) source.opened = request_.opened;
+    return source;
+  }
+
   /// A column that was derived in training, such as a mains summed from sub-meters, may be given directly instead.
   void adopt_direct_columns() {
     for (const auto& [name, headers] : request_.columns) {
@@ -83,7 +124,7 @@ class Matcher {
 
   bool holds(Json source, const std::string& name, const Json& headers) const {
     source["columns"] = {{name, headers}};
-    return has_columns(source_from(source, {power_.begin(), power_.end()}, ""));
+    return has_columns(with_opened(source_from(source, {power_.begin(), power_.end()}, "")));
   }
 
   /// How to read the file as a whole: as the training file whose headers it has, the meter's before the weather's.
@@ -114,11 +155,12 @@ class Matcher {
 
   void match(const std::filesystem::path& file) {
     const Json settings = file_settings(file);
-    std::ranges::copy(list_headers(source_from(settings, {}, "")), std::back_inserter(headers_));
+    std::ranges::copy(list_headers(with_opened(source_from(settings, {}, ""))), std::back_inserter(headers_));
     std::set<std::string> taken;
     for (const Json& old : remembered_) {
       for (const auto& [name, usual] : old.at("columns").items()) {
         if (std::ranges::count(needed_, name) == 0 || taken.contains(name)) continue;
+        if (saved_.shipped && name == "mains" && !request_.columns.contains(name)) continue;  // Left to the guess.
         for (const Json& headers :
              request_.columns.contains(name) ? Json::array({request_.columns.at(name)}) : Json::array({usual, name})) {
           if (!holds(settings, name, headers)) continue;
@@ -128,7 +170,7 @@ class Matcher {
         }
       }
     }
-    if (taken.empty()) unused_ = file.string();
+    if (taken.empty()) unused_.push_back(file);
     found_.merge(taken);
   }
 
@@ -136,7 +178,11 @@ class Matcher {
   void add_source(Json source, const Json& old, const std::string& name, const Json& headers, bool same_header) {
     source["columns"] = {{name, headers}};
     source["interpolate"] = old.value("interpolate", "linear");
-    if (std::ranges::count(power_, name) > 0) source["power"] = {name};
+    if (std::ranges::count(power_, name) > 0) {
+      source["power"] = {name};
+      as_trained_ &= same_header && !saved_.shipped;
+    }
+    std::ranges::copy(headers.is_array() ? headers.get<Names>() : Names{headers}, std::back_inserter(matched_headers_));
     for (const char* key : kValueKeys) {
       if (same_header && old.contains(key) && !source.contains(key)) source[key] = old.at(key);
     }
@@ -150,20 +196,47 @@ class Matcher {
   Json entry_;
   Json remembered_;
   bool new_zone_ = false;
+  bool as_trained_ = true;
   Names needed_;
   Names power_;
   Names headers_;
   std::set<std::string> found_;
-  std::string unused_;
+  Names matched_headers_;
+  std::vector<std::filesystem::path> unused_;
 };
 
 }  // namespace
 
-HomeSpec match_files(const SavedModel& saved, const PredictRequest& request) {
-  for (std::size_t n = 0; n < saved.description.at("homes").size(); ++n) {
-    if (const Matcher matcher(saved, n, request); matcher.complaint().empty()) return matcher.home();
+MatchedHome match_files(const SavedModel& saved, const PredictRequest& request) {
+  const std::size_t homes = saved.description.at("homes").size();
+  for (std::size_t n = 0; n < homes; ++n) {
+    if (const Matcher matcher(saved, n, request); matcher.complaint().empty()) return {matcher.home()};
+  }
+  for (std::size_t n = 0; n < homes && !request.columns.contains("mains"); ++n) {
+    const Matcher matcher(saved, n, request);
+    if (!matcher.lacks_only_mains()) continue;
+    const GuessedMains mains = matcher.find_mains();
+    PredictRequest named = request;
+    named.columns["mains"] = mains.headers;
+    named.timezone = mains.timezone;
+    const Matcher again(saved, n, named);
+    if (!again.complaint().empty()) throw InputError("{}", again.complaint());
+    return {again.home(), true, mains.notes};
   }
   throw InputError("{}", Matcher(saved, 0, request).complaint());
+}
+
+Frame MatchedHome::load() const {
+  try {
+    Frame frame = spec.load();
+    frame.notes.insert(frame.notes.begin(), notes.begin(), notes.end());
+    return frame;
+  } catch (const TooCoarse& error) {
+    throw InputError(
+        "{}, which is the model's. Its loads do not show in such readings, so any estimate would be a guess; "
+        "`wattsplit profile` tells what does show",
+        error.finding);
+  }
 }
 
 }  // namespace wattsplit

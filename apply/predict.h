@@ -1,0 +1,27 @@
+#pragma once
+
+// Applying a saved model to one home.
+
+#include "apply/match_files.h"
+#include "experiments/predictions.h"
+
+namespace wattsplit {
+
+/// A home's readings on the model's grid, fit for it. The frame's notes say what the user should know of them.
+struct PreparedHome {
+  Frame frame;
+  Holidays holidays;
+};
+
+/// Reads the files and checks them. Throws InputError if the model could only guess at them.
+PreparedHome read_home(const SavedModel& saved, const PredictRequest& request);
+
+/// Throws InputError if the mains cannot be meant as it is read: in another unit, say. Adds notes on lesser faults.
+/// `guessed` is MatchedHome's.
+void check_mains_level(const SavedModel& saved, Frame& frame, bool guessed, bool unit_given);
+
+/// Every step from the first mains reading to the last, blank where the mains is. `frame` has the model's step and
+/// columns; notes are added to it.
+Prediction predict_frame(const SavedModel& saved, Frame& frame, const Holidays& holidays, const Hardware& hardware);
+
+}  // namespace wattsplit

@@ -1,0 +1,71 @@
+#include "cli/commands.h"
+#include "experiments/home_spec.h"
+#include "profile/describe.h"
+#include "profile/read.h"
+
+namespace wattsplit {
+namespace {
+
+struct ProfileOptions {
+  std::string file;
+  std::string weather;
+  Names columns;
+  std::string scale;
+  std::string report;
+  bool json = false;
+  ReadingOptions reading;
+};
+
+ProfileFiles files_to_profile(const ProfileOptions& options) {
+  Json meter{{"file", options.file}};
+  meter.update(options.reading.source);
+  ProfileFiles files{.meter = source_from(meter, {}, ""), .timezone = options.reading.timezone};
+  if (!options.weather.empty()) files.weather = {.file = options.weather, .date_order = files.meter.date_order};
+  for (const auto& [name, headers] : parse_columns(options.columns)) {
+    if (name == "mains") {
+      files.mains = headers;
+    } else if (name == "temperature" && headers.size() == 1) {
+      files.temperature = headers[0];
+    } else {
+      throw InputError("--column {}: a profile reads the mains and one temperature", name);
+    }
+  }
+  if (!options.scale.empty()) {
+    files.scale = options.scale == "C"   ? TemperatureScale::celsius
+                  : options.scale == "F" ? TemperatureScale::fahrenheit
+                                         : TemperatureScale::kelvin;
+  }
+  return files;
+}
+
+void print_profile(const ProfileOptions& options, Console& console) {
+  refuse_to_write_over({options.file, options.weather}, "--report", options.report);
+  const Profile profile = make_profile(read_for_profile(files_to_profile(options)));
+  for (const std::string& note : profile.notes) console.say("note: " + note);
+  if (!options.report.empty())
+    profile_page(profile, std::filesystem::path(options.file).filename().string()).write(options.report);
+  print(options.json ? profile_json(profile).dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
+                     : format_profile(profile));
+}
+
+}  // namespace
+
+void add_profile_command(CLI::App& app, Context& context) {
+  const auto options = std::make_shared<ProfileOptions>();
+  CLI::App& command =
+      *app.add_subcommand("profile", "Base load, daily shape, heating and cooling, from any meter and with no model");
+  command.add_option("FILE", options->file, "The meter's readings, daily or finer")->required();
+  command.add_option("WEATHER", options->weather, "The outdoor temperature, unless FILE has it");
+  command
+      .add_option("--column", options->columns,
+                  "mains=HEADER or temperature=HEADER, where a file leaves doubt; repeat mains to sum")
+      ->allow_extra_args(false);
+  command.add_option("--temperature-unit", options->scale, "Where the header does not state it")
+      ->check(CLI::IsMember({"C", "F", "K"}));
+  command.add_flag("--json", options->json, "Print JSON");
+  command.add_option("--report", options->report, "An HTML page to write");
+  options->reading.add_to(command);
+  command.callback([options, &context] { print_profile(*options, context.console); });
+}
+
+}  // namespace wattsplit

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "data/frame.h"
+#include "data/source.h"
+#include "data/temperature.h"
+
+namespace wattsplit {
+
+struct ProfileFiles {
+  Source meter;                   ///< Its `columns` are not looked at.
+  std::optional<Source> weather;  ///< Without it, the temperature is sought in the meter's file.
+  std::optional<std::string> timezone;
+  std::vector<std::string> mains;          ///< Headers to sum. By default, they are guessed.
+  std::optional<std::string> temperature;  ///< Likewise.
+  std::optional<TemperatureScale> scale;   ///< By default, as the file states.
+};
+
+/// A frame with "mains" and, if there is one, "temperature" in °C. Its notes say which columns were taken.
+/// Throws InputError on bad input.
+Frame read_for_profile(const ProfileFiles& files);
+
+}  // namespace wattsplit

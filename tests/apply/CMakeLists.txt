@@ -1,0 +1,1 @@
+wattsplit_test(apply SOURCES follow_test.cpp LIBRARIES wattsplit::apply)
