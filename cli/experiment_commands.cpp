@@ -2,7 +2,10 @@
 
 #include "cli/commands.h"
 #include "experiments/fsr_report.h"
+#include "experiments/pages/destination.h"
+#include "experiments/pages/fsr_page.h"
 #include "experiments/run.h"
+#include "experiments/run_folder.h"
 #include "experiments/score_table.h"
 
 namespace wattsplit {
@@ -52,6 +55,8 @@ void add_training_command(CLI::App& command, Command kind, Context& context) {
     if (outcome.metrics.is_null()) return;
     print(format_scores(outcome.metrics));
     context.console.say("The results are in " + outcome.folder.string());
+    if (const auto file = RunFiles{outcome.folder}.report(); std::filesystem::exists(file))
+      context.console.say("The report is " + file.string());
     if (const Json& failures = outcome.metrics.at("failures"); !failures.empty()) {
       throw std::runtime_error(fmt::format("{} training(s) failed; {}: {}", failures.size(),
                                            failures[0].value("model", ""), failures[0].value("error", "")));
@@ -59,21 +64,42 @@ void add_training_command(CLI::App& command, Command kind, Context& context) {
   });
 }
 
+/// Says where it went. Nobody asked for this page, so a folder that cannot be written is no reason to fail.
+std::string offer_report(const report::Page& page, const std::string& name) {
+  try {
+    return "The report is " + write_report_in_runs(page, name).string();
+  } catch (const InputError& error) {
+    return fmt::format("note: there is no report, so give --out if you want one: {}", error.what());
+  }
+}
+
 void add_fsr_command(CLI::App& command, Context& context) {
   struct Options {
     SpecOptions spec;
     std::optional<std::string> day;
+    std::optional<std::string> out;
     bool json = false;
   };
   const auto options = std::make_shared<Options>();
   options->spec.add_to(command);
   command.add_option("--day", options->day, "One day in full, such as 2014-03-24; by default a summary of all");
-  command.add_flag("--json", options->json, "Print JSON");
+  command.add_option("--out", options->out, "The report's folder, or its .html file; by default a new folder in runs/");
+  command.add_flag("--json", options->json, "Print JSON, and write a report only if --out is given");
   command.callback([options, &context] {
     const std::optional<Day> day =
         options->day ? std::optional(in_context("--day", [&] { return parse_date(*options->day); })) : std::nullopt;
-    const Json report = analyse_fsr(options->spec.read(), day, context.console);
-    print(options->json ? report.dump(2) + "\n" : format_fsr(report));
+    const Spec spec = options->spec.read();
+    const FsrInput input = load_fsr_input(spec, context.console);
+    const Json results = analyse_fsr(input, day);
+    std::string where;
+    if (options->out) {
+      where = "The report is " + write_report_to(fsr_page(spec, input, results), *options->out).string();
+    } else if (!options->json) {
+      where = offer_report(fsr_page(spec, input, results), std::filesystem::path(spec.origin).stem().string() + "-fsr" +
+                                                               (day ? "-" + format_date(*day) : ""));
+    }
+    print(options->json ? results.dump(2) + "\n" : format_fsr(results));
+    if (!where.empty()) context.console.say(where);
   });
 }
 

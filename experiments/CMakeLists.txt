@@ -5,6 +5,9 @@ wattsplit_library(experiments
   metrics.cpp model_defaults.cpp new_spec.cpp predictions.cpp pruning.cpp run.cpp run_folder.cpp saved_model.cpp
   scheduler.cpp schema.cpp score_table.cpp search_space.cpp session.cpp spec.cpp split.cpp trial_log.cpp tune.cpp
   worker_pool.cpp)
+target_sources(wattsplit_experiments PRIVATE
+  pages/charts.cpp pages/coverage.cpp pages/destination.cpp pages/fsr_page.cpp pages/learning_curves.cpp pages/loads.cpp
+  pages/run_page.cpp pages/search.cpp pages/summary.cpp)
 wattsplit_embed(wattsplit_experiments spec.schema.json spec_schema)
 include(${PROJECT_SOURCE_DIR}/cmake/shipped_models.cmake)
 target_include_directories(wattsplit_experiments SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})

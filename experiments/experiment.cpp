@@ -9,6 +9,12 @@
 
 namespace wattsplit {
 
+std::string digest_of_readings(const Frame& frame) {
+  Digest readings("SHA256");
+  for (const auto& [name, column] : frame.columns) readings.add(std::as_bytes(std::span(column)));
+  return readings.finish();
+}
+
 Experiment::Experiment(Spec spec) : spec_(std::move(spec)) {
   if (spec_.targets().empty()) throw InputError("{}: targets: name at least one load to learn", spec_.origin);
   load_homes();
@@ -61,9 +67,7 @@ Json Experiment::checksums() const {
       const std::string name = file.lexically_proximate(spec_.json.at("data_dir").get<std::string>());
       if (std::filesystem::is_regular_file(file)) sums["files"][name] = digest_of_file(file, "SHA256");
     }
-    Digest readings("SHA256");
-    for (const auto& [name, column] : home.frame.columns) readings.add(std::as_bytes(std::span(column)));
-    sums["readings"][home.name] = readings.finish();
+    sums["readings"][home.name] = digest_of_readings(home.frame);
   }
   return sums;
 }

@@ -7,6 +7,9 @@
 
 namespace wattsplit {
 
+/// SHA-256 of all the columns as they lie on the grid.
+std::string digest_of_readings(const Frame& frame);
+
 /// A spec's data, read and split once and then shared by all of its trainings, on any thread.
 class Experiment {
  public:

@@ -9,7 +9,6 @@
 #include "experiments/features.h"
 #include "fsr/analysis.h"
 #include "fsr/features.h"
-#include "support/text_table.h"
 
 namespace wattsplit {
 namespace {
@@ -76,17 +75,21 @@ std::string number(const Json& value, int decimals) {
                                                                : "-";
 }
 
-std::string format_all_days(const Json& report, const std::string& weather) {
+TextRows rows_of_all_days(const Json& report, const std::string& weather) {
   TextRows rows{{"component", "mean correlation", "days fitted", "days selected"}};
   for (const auto& [name, days] : report.at("days").at(weather).items()) {
     rows.push_back({name, number(report.at("correlations").at(weather).at(name), 3), days.at("fitted").dump(),
                     days.at("selected").dump()});
   }
-  return fmt::format("mains against {}, {} to {}\n{}", weather, report.value("from", ""), report.value("to", ""),
-                     format_table(rows, 1));
+  return rows;
 }
 
-std::string format_day(const Json& report, const std::string& weather) {
+std::string format_all_days(const Json& report, const std::string& weather) {
+  return fmt::format("mains against {}, {} to {}\n{}", weather, report.value("from", ""), report.value("to", ""),
+                     format_table(rows_of_all_days(report, weather), 1));
+}
+
+TextRows rows_of_one_day(const Json& report, const std::string& weather) {
   TextRows rows{{"component", "correlation", "selected", "mains W", "phase rad", weather, "phase rad"}};
   for (const auto& [name, correlation] : report.at("correlations").at(weather).items()) {
     rows.push_back({name, number(correlation, 3),
@@ -98,10 +101,15 @@ std::string format_day(const Json& report, const std::string& weather) {
     }
   }
   rows.push_back({"dc", "", "", number(report.at("dc").at("mains"), 2), "", number(report.at("dc").at(weather), 2)});
+  return rows;
+}
+
+std::string format_day(const Json& report, const std::string& weather) {
   const Json& overall = report.at("overall_correlation").at(weather);
-  std::string text = fmt::format(
-      "mains against {} on {}\n{}Correlation: {} of the readings, {} of the selected components\n", weather,
-      report.value("day", ""), format_table(rows, 1), number(overall.at("raw"), 3), number(overall.at("selected"), 3));
+  std::string text =
+      fmt::format("mains against {} on {}\n{}Correlation: {} of the readings, {} of the selected components\n", weather,
+                  report.value("day", ""), format_table(rows_of_one_day(report, weather), 1),
+                  number(overall.at("raw"), 3), number(overall.at("selected"), 3));
   for (const std::string& series : Names{"mains", weather}) {
     const Json& mae = report.at("reconstruction_mae").at(series);
     text += fmt::format("Reconstruction MAE of {}: {} by FSR, {} by conventional Fourier\n", series,
@@ -112,7 +120,7 @@ std::string format_day(const Json& report, const std::string& weather) {
 
 }  // namespace
 
-Json analyse_fsr(const Spec& spec, std::optional<Day> day, Console& console) {
+FsrInput load_fsr_input(const Spec& spec, Console& console) {
   HomeSpec home = spec.home_spec(0);
   Names inputs;
   for (const Json& settings : spec.json.at("models"))
@@ -123,7 +131,7 @@ Json analyse_fsr(const Spec& spec, std::optional<Day> day, Console& console) {
   if (!std::ranges::all_of(weather, unused)) std::erase_if(weather, unused);
 
   std::vector<ExcludedDay> excluded;
-  const Frame frame = in_context(spec.home_place(0), [&] {
+  Frame frame = in_context(spec.home_place(0), [&] {
     if (weather.empty()) throw InputError("FSR sets the mains against the weather, and no source has a weather column");
     (wanted = weather).emplace_back("mains");
     home.keep_only(wanted);
@@ -133,17 +141,25 @@ Json analyse_fsr(const Spec& spec, std::optional<Day> day, Console& console) {
   });
   if (spec.home_count() > 1) console.say("note: this is the first home, " + spec.home_name(0));
   for (const std::string& note : frame.notes) console.say("note: " + note);
+  const fsr::Settings settings = fsr_settings(spec.json.at("fsr"), frame.grid);
+  return {std::move(frame), weather, settings};
+}
 
+Json analyse_fsr(const FsrInput& input, std::optional<Day> day) {
+  const auto& [frame, weather, settings] = input;
   const Day first = frame.grid.first_day, last = frame.grid.day(frame.grid.rows() - 1);
   if (day && (*day < first || *day > last))
     throw InputError("--day: the readings run from {} to {}", format_date(first), format_date(last));
   Json report = day ? Json{{"day", format_date(*day)}} : Json{{"from", format_date(first)}, {"to", format_date(last)}};
   report["correlations"] = Json::object();
-  const fsr::Settings settings = fsr_settings(spec.json.at("fsr"), frame.grid);
   for (const std::string& name : weather) {
     day ? add_day(report, frame, name, settings, *day - first) : add_all_days(report, frame, name, settings);
   }
   return report;
+}
+
+TextRows fsr_rows(const Json& report, const std::string& weather) {
+  return report.contains("day") ? rows_of_one_day(report, weather) : rows_of_all_days(report, weather);
 }
 
 std::string format_fsr(const Json& report) {

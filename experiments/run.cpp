@@ -7,6 +7,7 @@
 #include "experiments/cluster.h"
 #include "experiments/evaluation.h"
 #include "experiments/metrics.h"
+#include "experiments/pages/run_page.h"
 #include "experiments/scheduler.h"
 #include "experiments/schema.h"
 #include "experiments/search_space.h"
@@ -39,7 +40,7 @@ std::vector<JobResult> train_all(const Json& models, const Json& seeds, const Ru
   Names order;
   for (const auto& [model, settings] : models.items()) {
     for (const int seed : seeds) {
-      order.push_back(fmt::format("{}-{}", model, seed));
+      order.push_back(job_name(model, seed));
       scheduler.submit({.name = order.back(),
                         .model = model,
                         .settings = settings,
@@ -150,6 +151,7 @@ RunOutcome run_experiment(Command command, Spec spec, const std::optional<std::f
   }
   const Json metrics = gather_metrics(
       experiment, train_all(best.at("models"), json.at("seeds"), *folder, scheduler, console), work.at("data_sha256"));
+  run_page(experiment, *folder, best.at("models"), metrics).write(folder->report());
   folder->finish(metrics);
   return {folder->root, metrics};
 }

@@ -53,6 +53,10 @@ std::optional<Json> read_json(const fs::path& file) {
   return in_context(file.string(), [&] { return parse_json(text); });
 }
 
+RunFiles RunFiles::in_runs(const std::string& name, int n) {
+  return {fs::path("runs") / (n == 1 ? name : fmt::format("{}-{}", name, n))};
+}
+
 std::optional<Json> RunFiles::metrics_of(const Json& work) const {
   const std::optional<Json> results = read_json(metrics());
   if (!results) return std::nullopt;
@@ -100,7 +104,7 @@ void RunFolder::claim(const Json& work) {
 
 std::unique_ptr<RunFolder> RunFolder::next_free(const std::string& name, const Json& work) {
   for (int n = 1;; ++n) {
-    const fs::path path = fs::path("runs") / (n == 1 ? name : fmt::format("{}-{}", name, n));
+    const fs::path path = in_runs(name, n).root;
     try {
       return std::make_unique<RunFolder>(path, work);
     } catch (const FolderInUse&) {

@@ -8,13 +8,20 @@
 
 namespace wattsplit {
 
+/// What a training's files are called.
+inline std::string job_name(const std::string& model, int seed) { return model + "-" + std::to_string(seed); }
+
 /// Where things lie in a run's folder.
 struct RunFiles {
   std::filesystem::path root;
 
+  /// The default folders: runs/NAME for `n` = 1, then runs/NAME-2 and so on.
+  static RunFiles in_runs(const std::string& name, int n);
+
   std::filesystem::path spec() const { return root / "spec.json"; }
   /// Written last, so it marks a finished run.
   std::filesystem::path metrics() const { return root / "metrics.json"; }
+  std::filesystem::path report() const { return root / "report.html"; }
   std::filesystem::path trials() const { return root / "trials.jsonl"; }
   std::filesystem::path best() const { return root / "best.json"; }
   std::filesystem::path model(const std::string& job) const { return root / "models" / (job + ".safetensors"); }

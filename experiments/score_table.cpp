@@ -31,10 +31,10 @@ std::vector<std::string> row_of(const std::string& target, const std::string& mo
 
 }  // namespace
 
-std::string format_scores(const Json& metrics) {
+report::Table score_table(const Json& metrics) {
   TextRows rows{{"load", "model"}};
   for (const Heading& heading : kHeadings) rows[0].emplace_back(heading.title);
-  std::string notes;
+  std::vector<std::string> notes;
   Json mean_mae = Json::object();
   const Json& zeros = metrics.at("zero");
   const auto add = [&](const std::string& target, const std::string& model, const Json& means, const Json& deviations) {
@@ -50,15 +50,22 @@ std::string format_scores(const Json& metrics) {
     }
     add(zero.at("target"), "(always zero)", zero, Json::object());
     if (const int64_t missing = zero.at("missing_steps"); missing > 0) {
-      notes += fmt::format("{}: {} test steps are scored; {} lack a reading.\n", zero.at("target").get<std::string>(),
-                           zero.at("steps").dump(), missing);
+      notes.push_back(fmt::format("{}: {} test steps are scored; {} lack a reading.",
+                                  zero.at("target").get<std::string>(), zero.at("steps").dump(), missing));
     }
   }
   for (const auto& [model, mae] : mean_mae.items()) {
     if (zeros.size() > 1 && !std::isnan(mae.get<double>()))
       rows.push_back({"(mean)", model, fmt::format("{:.1f}", mae.get<double>())});
   }
-  return format_table(rows, 2) + notes;
+  return {"Scores on the test part", rows, 2, notes};
+}
+
+std::string format_scores(const Json& metrics) {
+  const report::Table table = score_table(metrics);
+  std::string text = format_table(table.rows, table.text_columns);
+  for (const std::string& note : table.notes) text += note + "\n";
+  return text;
 }
 
 }  // namespace wattsplit

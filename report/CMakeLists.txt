@@ -4,7 +4,7 @@ wattsplit_library(report chart.cpp chart_json.cpp page.cpp table.cpp thinning.cp
 wattsplit_embed(wattsplit_report ${DYGRAPHS_DIR}/dygraph.min.js report_dygraphs)
 wattsplit_embed(wattsplit_report web/page.html report_html)
 wattsplit_embed(wattsplit_report web/page.css report_css)
-foreach(script common bars plot export page)
+foreach(script common axes bars plot export page)
   wattsplit_embed(wattsplit_report web/${script}.js report_${script}_js)
 endforeach()
 target_link_libraries(wattsplit_report PUBLIC wattsplit::support)

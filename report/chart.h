@@ -11,12 +11,14 @@ struct Series {
     dashed,
     points,
     reference,  ///< What the other series are set against, such as the truth: filled, in grey.
+    steps,      ///< Each value holds until the next.
   };
 
   std::string name;
   std::vector<float> values;  ///< One for each of the chart's `x` or `categories`; NaN leaves a gap.
   Style style = Style::line;
   bool right_axis = false;
+  bool hidden = false;  ///< Until the reader presses its name in the legend.
 };
 
 struct Chart {

@@ -43,7 +43,7 @@ Json runs_of_x(const std::vector<double>& x, std::size_t stride, std::size_t cou
 
 Json panel_json(const Chart& chart, std::size_t most_points) {
   constexpr std::array kAxes{"number", "time", "category"};
-  constexpr std::array kStyles{"line", "dashed", "points", "reference"};
+  constexpr std::array kStyles{"line", "dashed", "points", "reference", "steps"};
   const std::size_t stride = stride_of(chart, most_points);
   Json all_series = Json::array();
   std::size_t count = 0;
@@ -53,6 +53,7 @@ Json panel_json(const Chart& chart, std::size_t most_points) {
     all_series.push_back({{"name", series.name},
                           {"style", kStyles.at(static_cast<int>(series.style))},
                           {"right", series.right_axis},
+                          {"hidden", series.hidden},
                           {"csvNames", csv_text(chart.title) + "," + csv_text(series.name)},
                           {"csvUnit", csv_text(chart.label_of(series))},
                           {"values", packed(values)}});

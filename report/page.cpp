@@ -15,6 +15,7 @@ std::string_view report_html();
 std::string_view report_css();
 std::string_view report_dygraphs();
 std::string_view report_common_js();
+std::string_view report_axes_js();
 std::string_view report_bars_js();
 std::string_view report_plot_js();
 std::string_view report_export_js();
@@ -133,8 +134,8 @@ std::string Page::html() const {
   fit_figures(figures_, blocks);
   drop_largest(blocks);
   const std::string_view dygraphs = report_dygraphs();
-  const std::array scripts{report_common_js(), report_bars_js(), report_plot_js(), report_export_js(),
-                           report_page_js()};
+  const std::array scripts{report_common_js(), report_axes_js(),   report_bars_js(),
+                           report_plot_js(),   report_export_js(), report_page_js()};
   return fmt::format(fmt::runtime(report_html()), fmt::arg("style", report_css()),
                      fmt::arg("blocks", fmt::to_string(fmt::join(blocks, ",\n"))),
                      fmt::arg("dygraphs", dygraphs.substr(0, dygraphs.rfind("//# sourceMappingURL"))),

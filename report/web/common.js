@@ -5,8 +5,14 @@ function element(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const node = document.createElement(tag);
   node.classList.add(...classes);
-  node.append(...children.filter(Boolean));
+  node.append(...children.filter(Boolean).flatMap((child) => (child instanceof Node ? child : keepTogether(child))));
   return node;
+}
+
+/** No line may break inside a date, or before a unit. */
+function keepTogether(text) {
+  const whole = (part) => Object.assign(element("span.whole"), { textContent: part });
+  return text.split(/(\d{4}-\d\d-\d\d|\d[\d.]* (?:k?Wh?)\b)/).map((part, n) => (n % 2 ? whole(part) : part));
 }
 
 function button(text, description, onclick) {
@@ -50,8 +56,7 @@ function assignColours(charts) {
   const colours = new Map();
   for (const [name, its] of chartsOf) {
     const taken = new Set(its.flatMap((chart) => chart.series.map((series) => colours.get(series.name))));
-    const preferred = colours.size < 6 ? [PALETTE[colours.size], ...PALETTE] : PALETTE;
-    colours.set(name, preferred.find((colour) => !taken.has(colour)) ?? PALETTE[colours.size % PALETTE.length]);
+    colours.set(name, PALETTE.find((colour) => !taken.has(colour)) ?? PALETTE[colours.size % PALETTE.length]);
   }
   for (const series of charts.flatMap((chart) => chart.series)) {
     series.colour = series.style === "reference" ? REFERENCE_GREY : colours.get(series.name);

@@ -2,7 +2,8 @@
 
 function save(name, extension, blob) {
   const link = element("a");
-  link.download = `${name.replace(/[^\p{L}\p{N}]+/gu, "_").replace(/^_|_$/g, "").slice(0, 80) || "export"}.${extension}`;
+  const words = name.match(/[\p{L}\p{N}]+/gu) ?? ["export"];
+  link.download = `${words.join("_").slice(0, 80)}.${extension}`;
   link.href = URL.createObjectURL(blob);
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);

@@ -14,7 +14,7 @@ function legend(charts, views) {
       node.setAttribute("aria-pressed", !hidden);
     });
     node.prepend(swatch(charts[0], series));
-    node.setAttribute("aria-pressed", true);
+    node.setAttribute("aria-pressed", !series.hidden);
     if (series.right) node.append(" (right)");
     return node;
   };
@@ -43,14 +43,19 @@ function thinningNote(charts) {
 function figureBlock(figure) {
   const charts = figure.panels;
   const views = charts.map(chartView);
-  const names = new Set(charts.map((chart) => JSON.stringify(chart.series.map((one) => [one.name, one.style]))));
-  const oneLegend = names.size === 1;
-  const panel = (chart, n) =>
-    element("div.panel", chart.title && element("h4", chart.title), !oneLegend && legend([chart], [views[n]]), views[n].node);
+  // A panel has a legend of its own only if the one above it does not fit.
+  const names = charts.map((chart) => JSON.stringify(chart.series.map((one) => [one.name, one.style])));
+  const likeFirst = (_, n) => names[n] === names[0];
+  const shared = charts.length === 1 || names[1] === names[0];
+  const panel = (chart, n) => {
+    const own = !(shared && likeFirst(chart, n)) && legend([chart], [views[n]]);
+    return element("div.panel", chart.title && element("h4", chart.title), own, views[n].node);
+  };
   const panels = element("div.panels", ...charts.map(panel));
   const columns = Math.max(1, Math.min(figure.columns, charts.length));
   panels.style.setProperty("--columns", columns);
-  panels.style.setProperty("--height", charts.length === 1 ? "280px" : columns > 2 ? "170px" : "210px");
+  const tall = charts.length === 1 && !charts[0].stacked;
+  panels.style.setProperty("--height", tall ? "280px" : columns > 2 ? "170px" : "200px");
 
   const name = figure.name || figure.title;
   const savePicture = () => {
@@ -64,7 +69,7 @@ function figureBlock(figure) {
       button("CSV", "Save the data", () => saveCsv(name, figureCsv(figure))),
       button("PNG", "Save the picture", savePicture),
     ),
-    oneLegend && legend(charts, views),
+    shared && charts.length > 0 && legend(charts.filter(likeFirst), views.filter(likeFirst)),
     panels,
   );
   return element("figure", drawing, figure.caption && element("p.note", figure.caption), thinningNote(charts));
@@ -74,7 +79,9 @@ function tableBlock({ title, rows, textColumns, notes, csv }) {
   const kind = (text, n) => (n >= textColumns ? ".number" : text.length > 40 ? ".long" : "");
   const row = (tag) => (cells) => element("tr", ...cells.map((text, n) => element(tag + kind(text, n), text)));
   const head = element("thead", ...rows.slice(0, 1).map(row("th")));
-  const scroller = element("div.scroller", element("table", head, element("tbody", ...rows.slice(1).map(row("td")))));
+  const body = rows.slice(1).map(row("td"));
+  body.forEach((node, n) => node.classList.toggle("continued", n > 0 && rows[n + 1][0] === rows[n][0]));
+  const scroller = element("div.scroller", element("table", head, element("tbody", ...body)));
   return element(
     "figure",
     heading(title, button("CSV", "Save the table", () => saveCsv(title, csv))),
@@ -97,7 +104,8 @@ function buildPage(blocks) {
     },
     paragraph: ({ text }) => element("p", text),
     notice: ({ text }) => element("p.notice", text),
-    facts: ({ rows }) => element("dl.facts", ...rows.flatMap(([name, value]) => [element("dt", name), element("dd", value)])),
+    facts: ({ rows }) =>
+      element("dl.facts", ...rows.flatMap(([name, value]) => [element("dt", name), element("dd", value)])),
     listing: ({ title, text }) => element("details", element("summary", title), element("pre", text)),
     finding({ label, tone, title, text }) {
       if (!main.lastElementChild?.matches(".findings")) main.append(element("div.findings"));
@@ -114,7 +122,7 @@ function buildPage(blocks) {
   }
   nav.hidden = nav.children.length < 2;
   if (Plot.all.length === 0) return;
-  const help = "Drag across a chart to zoom in, and double-click to zoom out. Press a name in a legend to hide its series.";
+  const help = "Drag across a chart to zoom in, and double-click to zoom out. Press a name in a legend to hide it.";
   Plot.all[0].node.closest("figure").append(element("p.note.help", help));
 }
 

@@ -21,23 +21,9 @@ class Zoom {
   }
 }
 
-function timeTitle(chart) {
-  const minutes = Math.abs(chart.utcOffset) / 60;
-  const clock = Math.floor(minutes / 60) + (minutes % 60 ? `:${minutes % 60}` : "");
-  const zone = minutes ? `UTC${chart.utcOffset < 0 ? "−" : "+"}${clock}` : "UTC";
-  return chart.xLabel.includes("(") ? chart.xLabel : `${chart.xLabel || "Time"} (${zone})`;
-}
-
-/** Ticks at 1, 2 and 5 times the powers of ten, or fewer or more as there is room. */
-function logarithmicTicks(low, high, pixels, option, ...rest) {
-  const room = Math.max(2, pixels / option("pixelsPerLabel"));
-  const decades = Math.log10(high / low);
-  if (!(decades > 0.7 && decades < 100)) return Dygraph.numericLinearTicks(low, high, pixels, option, ...rest);
-  const ticks = [];
-  for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power += Math.ceil(decades / room)) {
-    for (const digit of 3 * decades > room && decades > 2 ? [1] : [1, 2, 5]) ticks.push(digit * 10 ** power);
-  }
-  return ticks.filter((v) => v >= low && v <= high).map((v) => ({ v, label: formatNumber(v) }));
+/** So that a dense line does not hide those under it. */
+function translucent(colour) {
+  return `rgba(${[1, 3, 5].map((at) => parseInt(colour.slice(at, at + 2), 16))},0.75)`;
 }
 
 class Plot {
@@ -58,7 +44,8 @@ class Plot {
     this.stale = true;
     this.zoom = Zoom.of(chart);
     this.zoom.plots.push(this);
-    this.area = Object.assign(element("div.plot"), { plot: this, role: "img", ariaLabel: chart.title || chart.yLabel });
+    this.area = Object.assign(element("div.plot"), { plot: this, role: "img" });
+    this.area.ariaLabel = chart.title || chart.yLabel;
     this.readout = Object.assign(element("div.readout"), { hidden: true });
     this.selection = Object.assign(element("div.selection"), { hidden: true });
     this.tools = Object.assign(this.zoomTools(), { hidden: true });
@@ -66,8 +53,8 @@ class Plot {
     this.node = element(
       "div",
       element("div.axis-titles", element("span", chart.yLabel), element("span", chart.rightLabel)),
-      element("div.frame", this.area, this.selection, this.readout, this.tools),
-      element("div.x-title", xTitle),
+      element(chart.rightLabel ? "div.frame.two-axes" : "div.frame", this.area, this.selection, this.readout, this.tools),
+      xTitle !== chart.title && element("div.x-title", xTitle),
     );
     this.zoomOnDrag();
     Plot.all.push(this);
@@ -85,39 +72,53 @@ class Plot {
     this.stale = false;
     unpack(this.chart);
     const { chart } = this;
-    const view = { dateWindow: this.zoom.range ?? this.fullRange(), visibility: chart.series.map((one) => !one.hidden) };
+    const visibility = chart.series.map((one) => !one.hidden);
+    const view = { dateWindow: this.zoom.range ?? this.fullRange(), visibility };
     this.tools.hidden = !this.zoom.range;
     if (this.graph) return this.graph.updateOptions(view);
     const drawable = (value) => (chart.logarithmic && value <= 0 ? NaN : value);
     const rows = chart.x.map((x, n) => [this.position(x), ...chart.series.map((one) => drawable(one.values[n]))]);
+    if (this.stepped()) rows.push([this.fullRange()[1], ...rows.at(-1).slice(1)]); // The last step needs an end.
     this.graph = new Dygraph(this.area, rows, { ...this.options(), ...view });
   }
 
-  /** dygraphs counts time in milliseconds, and shows it as UTC. */
+  /** On a time axis, milliseconds by the chart's own clock. */
   position(x) {
     return this.chart.axis === "time" ? (x + this.chart.utcOffset) * 1000 : x;
+  }
+
+  stepped() {
+    return this.chart.stacked && !this.chart.categories;
   }
 
   fullRange() {
     const { categories, span, logarithmicX } = this.chart;
     if (categories) return [-0.5, categories.length - 0.5];
     const [first, last] = span.map((x) => this.position(x));
-    if (first < last) return [first, last];
-    const margin = this.chart.axis === "time" ? 864e5 : logarithmicX ? first / 2 : 1;
+    if (this.chart.axis === "time") {
+      if (first === last) return [first - DAY, last + DAY];
+      return [first, this.stepped() ? last + (last - first) / (this.chart.x.length - 1) : last];
+    }
+    // A margin keeps the points at both ends whole.
+    if (logarithmicX) return [-1, 1].map((side, n) => span[n] * Math.max(2, last / first) ** (0.04 * side));
+    const margin = 0.025 * (last - first) || 1;
     return [first - margin, last + margin];
   }
 
   options() {
     const { chart } = this;
     const sparse = chart.x.length <= 40;
+    const dense = chart.x.length > 600;
+    const alone = (one) => one.values.filter(Number.isFinite).length === 1;
     const columns = chart.categories ? chart.series.filter((one) => !one.right) : [];
     const style = (one) => ({
-      color: one.colour,
+      color: dense && one.style === "line" && !chart.stacked ? translucent(one.colour) : one.colour,
       axis: one.right ? "y2" : "y",
-      strokeWidth: one.style === "points" ? 0 : one.style === "reference" || chart.x.length > 600 ? 1 : 1.75,
-      strokePattern: one.style === "dashed" ? [6, 4] : null,
+      strokeWidth: one.style === "points" ? 0 : one.style === "reference" || dense ? 1 : 1.75,
+      strokePattern: one.style === "dashed" && chart.x.length < 5000 ? [6, 4] : null,
+      stepPlot: one.style === "steps" || this.stepped(),
       drawPoints: one.style === "points" || (sparse && one.style === "line" && !chart.stacked),
-      pointSize: one.style === "points" && chart.x.length <= 400 ? 3 : chart.x.length > 600 ? 1 : 2,
+      pointSize: alone(one) ? 5 : dense ? 1.25 : one.style === "points" ? 3 : 2,
       fillGraph: one.style === "reference" || chart.stacked,
       ...(columns.includes(one) && {
         plotter: chart.stacked ? columnPlotter(0, 1) : columnPlotter(columns.indexOf(one), columns.length),
@@ -126,8 +127,8 @@ class Plot {
     const yAxis = (logscale) => ({
       logscale,
       axisLabelWidth: 42,
-      pixelsPerLabel: 34,
-      axisLabelFormatter: (value) => formatNumber(Math.abs(value) < 1e-12 ? 0 : value, 5),
+      pixelsPerLabel: 26,
+      axisLabelFormatter: numberLabel,
       ...(logscale && { ticker: logarithmicTicks }),
     });
     const fromZero = columns.length > 0 || chart.stacked || chart.series.some((one) => one.style === "reference");
@@ -138,19 +139,16 @@ class Plot {
       includeZero: fromZero && !chart.logarithmic,
       stackedGraph: chart.stacked,
       stackedGraphNaNFill: "none",
-      stepPlot: chart.stacked && !chart.categories,
       fillAlpha: chart.stacked ? 0.85 : 0.35,
-      xRangePad: chart.axis === "number" ? 8 : 0,
       yRangePad: fromZero ? null : 8,
       rightGap: 14,
       gridLineColor: "#d4d9de",
       axisLineColor: REFERENCE_GREY,
       axisLabelFontSize: 11,
-      labelsUTC: true,
       legend: "never",
       interactionModel: {}, // Its own would keep a finger from scrolling the page.
       highlightCircleSize: chart.categories ? 0 : 3,
-      highlightCallback: (event, x, points, row) => this.showValues(row),
+      highlightCallback: (event, x, points, row) => this.showValues(Math.min(row, chart.x.length - 1)),
       unhighlightCallback: () => (this.readout.hidden = true),
       drawCallback: (graph) => chart.categories && this.nameCategories(graph),
     };
@@ -158,10 +156,8 @@ class Plot {
 
   xAxis() {
     const { chart } = this;
-    const axis = { drawGrid: false, pixelsPerLabel: 64, axisLabelWidth: 70 };
-    if (chart.axis === "time") {
-      return { ...axis, ticker: Dygraph.dateTicker, axisLabelFormatter: Dygraph.dateAxisLabelFormatter };
-    }
+    const axis = { drawGrid: false, pixelsPerLabel: this.area.clientWidth > 700 ? 70 : 46, axisLabelWidth: 70 };
+    if (chart.axis === "time") return { ...axis, ticker: timeTicks };
     if (chart.categories) {
       const width = 12 + 7 * chart.categories.reduce((most, name) => Math.max(most, name.length), 0);
       const ticker = (low, high, pixels) => {
@@ -174,10 +170,9 @@ class Plot {
     const linear = (...given) => Dygraph.numericLinearTicks(...given).filter(({ v }) => !whole || Number.isInteger(v));
     return {
       ...axis,
-      pixelsPerLabel: 50,
       logscale: chart.logarithmicX,
       ticker: chart.logarithmicX ? logarithmicTicks : linear,
-      axisLabelFormatter: (value) => formatNumber(Math.abs(value) < 1e-12 ? 0 : value, 5),
+      axisLabelFormatter: numberLabel,
     };
   }
 

@@ -25,6 +25,10 @@ class Tune(Workspace):
         path = self.folder / out / "trials.jsonl"
         return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
+    def figures(self, out):
+        lines = [line for line in self.text(f"{out}/report.html").splitlines() if line.startswith('{"kind":"figure"')]
+        return {figure["name"]: figure for figure in (json.loads(line.rstrip(",")) for line in lines)}
+
     def start(self, *options, command="tune", launcher=()):
         self.write_spec()
         words = [*launcher, PROGRAM, command, "spec.json", "--out", "out", "--device", "cpu", *options]
@@ -42,6 +46,7 @@ class Tune(Workspace):
         self.assertEqual(sorted(trial["trial"] for trial in trials), list(range(1, count + 1)))
         self.assertEqual(len({json.dumps(trial["params"]) for trial in trials}), count)
         self.assertEqual(self.json("out/metrics.json")["results"][0]["model"], "tiny")
+        self.assertLessEqual({"search_tiny", "traces"}, set(self.figures("out")))
 
     def test_the_best_complete_trial_is_trained_and_tested(self):
         self.run_spec(command="tune")
@@ -56,6 +61,13 @@ class Tune(Workspace):
             [chosen["filters"], chosen["dropout"][1], chosen["train"]["learning_rate"]], list(best["params"].values())
         )
         self.wattsplit("run", "out/best.json", "--out", "again", "--device", "cpu")
+        self.assertEqual(self.text("again/predictions/tiny-0.csv"), self.text("out/predictions/tiny-0.csv"))
+
+    def test_its_own_spec_repeats_a_search_of_one_job_at_a_time(self):
+        self.spec["tune"]["trials"] = 6
+        self.run_spec("--jobs", 1, command="tune")
+        self.wattsplit("tune", "out/spec.json", "--out", "again", "--device", "cpu", "--jobs", 1, "--threads", 1)
+        self.assertEqual(self.json("again/best.json"), self.json("out/best.json"))
         self.assertEqual(self.text("again/predictions/tiny-0.csv"), self.text("out/predictions/tiny-0.csv"))
 
     def test_the_search_never_sees_the_test_part(self):
@@ -136,6 +148,7 @@ class Tune(Workspace):
         self.assertIn("Resuming", self.run_spec().stderr)
         self.run_spec(out="unbroken")
         self.assertEqual(self.text("out/predictions/tiny-0.csv"), self.text("unbroken/predictions/tiny-0.csv"))
+        self.assertEqual(self.figures("out"), self.figures("unbroken"))
         self.assertFalse((self.folder / "out/work").exists())
 
     @unittest.skipUnless(MPIEXEC, "this build has no MPI")
