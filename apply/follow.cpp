@@ -27,6 +27,11 @@ Reach reach_of(const SavedModel& saved) {
                    saved.description.at("model").at("type").dump());
 }
 
+Column positive_only(Column watts) {
+  std::erase_if(watts, [](float value) { return !(value > 0); });
+  return watts;
+}
+
 /// The last row before `end` that has a reading; -1 if none has.
 int64_t last_reading_before(const Column& column, int64_t end) {
   int64_t row = std::min(end, std::ssize(column)) - 1;
@@ -42,7 +47,8 @@ Follower::Follower(const SavedModel& saved, PredictRequest request, const Hardwa
       hardware_(hardware),
       note_(std::move(note)),
       reach_(reach_of(saved)),
-      step_(saved.step()) {
+      step_(saved.step()),
+      unit_checked_(request_.source.contains("unit")) {
   note_(fmt::format("A step's estimate is written once {} more of readings, and {} readings after that, have come.",
                     reach_.after == 0 ? "no" : format_duration(reach_.after * step_), kSteadyRun + 1));
 }
@@ -114,6 +120,7 @@ void Follower::open() {
   settings.update(request_.source);
   const std::shared_ptr<Feed> all = feed_from_opening(source_from(settings, {}, ""), [](const std::string&) {});
   all->end();
+  all->recognise_counters();
   request_.opened = all;
   home_ = match_files(saved_, request_);
 
@@ -160,6 +167,7 @@ std::optional<Prediction> Follower::take() {
   const int64_t settled_step = floor_div(feed_->settled().value_or(0), std::gcd(step_, 15 * kMinute));
   if (std::exchange(settled_step_, settled_step) == settled_step) return std::nullopt;
 
+  feed_->recognise_counters();
   Frame frame = home_->load();
   const bool is_first = energy_.steps == 0;
   const Rows rows{static_cast<int64_t>(is_first ? frame.span_begin : frame.grid.row_at(energy_.to)),
@@ -167,8 +175,12 @@ std::optional<Prediction> Follower::take() {
   if (rows.size() <= 0) return std::nullopt;
   if (is_first) {
     check_coverage(columns_for(saved_.inputs()), frame);
-    check_mains_level(saved_, frame, home_->guessed, request_.source.contains("unit"));
     std::ranges::for_each(frame.notes, note_);
+  }
+  // A stream may open on a sunny hour in which the meter hardly turns, so its level is judged when it first does.
+  if (const Column used = unit_checked_ ? Column() : positive_only(frame.column("mains")); used.size() >= kSteadyRun) {
+    unit_checked_ = true;
+    check_unit(saved_, used, home_->guessed);
   }
   const Features features = make_features(saved_.inputs(), frame, home_->spec.holidays, saved_.description.at("fsr"));
   Prediction prediction =

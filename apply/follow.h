@@ -46,6 +46,7 @@ class Follower {
   Note note_;
   Reach reach_;
   Seconds step_;
+  bool unit_checked_;
 
   std::string line_;  ///< Not yet ended.
   bool after_return_ = false;

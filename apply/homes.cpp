@@ -73,6 +73,7 @@ Json work_of(const SavedModel& saved, const HomesRequest& request) {
                   {"reading options", nlohmann::json(each.source)},  // In order of name.
                   {"timezone", each.timezone.value_or("")},
                   {"holidays", each.holidays.value_or("")},
+                  {"missing", each.missing ? Json(*each.missing) : Json()},
                   {"summary only", request.summary_only}};
   return parse_json(work.dump(-1, ' ', false, Json::error_handler_t::replace));  // As it will be read back.
 }

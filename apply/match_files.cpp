@@ -62,6 +62,7 @@ class Matcher {
     spec.keep_only(columns_for(saved_.inputs()));
     for (Source& source : spec.home.sources) {
       source = with_opened(source);
+      if (request_.missing && source.columns[0].name == "mains") source.columns[0].missing = request_.missing;
       source.too_coarse = *spec.home.step * (as_trained_ ? kTooCoarseStepsAsTrained : kTooCoarseSteps);
     }
     return spec;

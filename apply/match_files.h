@@ -12,6 +12,7 @@ struct PredictRequest {
   Json source = Json::object();          ///< Keys of a spec's source, such as "unit", to use for the meter's files.
   std::optional<std::string> timezone;
   std::optional<std::string> holidays;
+  std::optional<double> missing;  ///< A value that means no reading of the mains.
   /// Stands in for the first of the files, which is then only a name.
   std::shared_ptr<const Recording> opened;
 };

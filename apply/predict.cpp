@@ -33,17 +33,9 @@ Signs signs_of(const Column& mains) {
   return signs;
 }
 
-}  // namespace
-
-void check_mains_level(const SavedModel& saved, Frame& frame, bool guessed, bool unit_given) {
-  // A meter's unit is the commonest thing to get wrong. Wh a minute are off by 60, and most others by a thousand.
-  const double implausible_ratio = guessed || saved.shipped ? 20 : 100;
-  const double usual = saved.description.at("mean_watts"), here = mean_magnitude(frame.column("mains"));
-  if (!unit_given && !(here < usual * implausible_ratio && here > usual / implausible_ratio)) {
-    throw InputError(
-        "the mains averages {:.4g} W here, but {:.4g} W where the model was trained; give the file's unit with --unit",
-        here, usual);
-  }
+/// Throws InputError if zeros or negative readings show that the mains is unfit, and adds a note if they only impair
+/// it.
+void check_signs(const SavedModel& saved, Frame& frame, bool guessed) {
   const Signs signs = signs_of(frame.column("mains"));
   if (guessed && signs.negative > 9 * signs.positive && signs.all() * frame.grid.step >= kDay) {
     throw InputError(
@@ -52,7 +44,8 @@ void check_mains_level(const SavedModel& saved, Frame& frame, bool guessed, bool
         signs.negative, signs.all());
   }
   // Such as a counter in steps of 0.1 kWh, which stands still for minutes and then shows 6 kW.
-  if ((guessed || saved.shipped) && 3 * signs.zero > signs.all() && signs.positive > 0 && signs.least_positive > here) {
+  if ((guessed || saved.shipped) && 3 * signs.zero > signs.all() && signs.positive > 0 &&
+      signs.least_positive > mean_magnitude(frame.column("mains"))) {
     throw InputError(
         "the mains reads 0 at {} of {} steps and never less than {:.0f} W otherwise, so the meter counts too coarsely "
         "to show loads; `wattsplit profile` tells what does show",
@@ -66,10 +59,22 @@ void check_mains_level(const SavedModel& saved, Frame& frame, bool guessed, bool
   }
   if (20 * signs.zero > signs.all()) {
     frame.notes.push_back(fmt::format(
-        "The mains is exactly 0 at {} of {} steps. Whether the meter was down or solar power hid the loads, the "
-        "estimates there mean little.",
+        "The mains is exactly 0 at {} of {} steps, where the estimates mean little. If the meter was down, leave them "
+        "out with --missing 0.",
         signs.zero, signs.all()));
   }
+}
+
+}  // namespace
+
+void check_unit(const SavedModel& saved, const Column& mains, bool guessed) {
+  // A meter's unit is the commonest thing to get wrong. Wh a minute are off by 60, and most others by a thousand.
+  const double implausible_ratio = guessed || saved.shipped ? 20 : 100;
+  const double usual = saved.description.at("mean_watts"), here = mean_magnitude(mains);
+  if (here < usual * implausible_ratio && here > usual / implausible_ratio) return;
+  throw InputError(
+      "the mains averages {:.4g} W here, but {:.4g} W where the model was trained; give the file's unit with --unit",
+      here, usual);
 }
 
 PreparedHome read_home(const SavedModel& saved, const PredictRequest& request) {
@@ -80,7 +85,8 @@ PreparedHome read_home(const SavedModel& saved, const PredictRequest& request) {
         fmt::format("{} days hold the very readings that the model's spec excluded, and are left blank.", days));
   }
   std::ranges::copy(check_coverage(columns_for(saved.inputs()), frame), std::back_inserter(frame.notes));
-  check_mains_level(saved, frame, home.guessed, request.source.contains("unit"));
+  if (!request.source.contains("unit")) check_unit(saved, frame.column("mains"), home.guessed);
+  check_signs(saved, frame, home.guessed);
   return {std::move(frame), home.spec.holidays};
 }
 

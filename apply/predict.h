@@ -16,9 +16,9 @@ struct PreparedHome {
 /// Reads the files and checks them. Throws InputError if the model could only guess at them.
 PreparedHome read_home(const SavedModel& saved, const PredictRequest& request);
 
-/// Throws InputError if the mains cannot be meant as it is read: in another unit, say. Adds notes on lesser faults.
-/// `guessed` is MatchedHome's.
-void check_mains_level(const SavedModel& saved, Frame& frame, bool guessed, bool unit_given);
+/// Throws InputError if the mains is so far from the training home's that it must be in another unit. `guessed` is
+/// MatchedHome's.
+void check_unit(const SavedModel& saved, const Column& mains, bool guessed);
 
 /// Every step from the first mains reading to the last, blank where the mains is. `frame` has the model's step and
 /// columns; notes are added to it.

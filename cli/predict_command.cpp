@@ -22,6 +22,7 @@ struct PredictOptions {
   std::string report;
   std::string homes;
   std::optional<std::string> holidays;
+  std::optional<double> missing;
   std::optional<double> price;
   bool json = false;
   bool follow = false;
@@ -30,7 +31,7 @@ struct PredictOptions {
   MachineOptions machine;
 
   PredictRequest request() const {
-    return {{files.begin(), files.end()}, parse_columns(columns), reading.source, reading.timezone, holidays};
+    return {{files.begin(), files.end()}, parse_columns(columns), reading.source, reading.timezone, holidays, missing};
   }
 };
 
@@ -142,6 +143,7 @@ void predict_folder(const PredictOptions& options, const SavedModel& saved, Cont
   context.catch_interrupts();
   const std::optional<HomesTally> tally = predict_homes(
       saved, {options.homes, options.out, options.request(), options.price, options.summary_only}, session);
+  context.cluster.reset();  // The ranks part in good order, whatever the exit status.
   if (!tally) return;
   const std::string summary = (std::filesystem::path(options.out) / "summary.csv").string();
   print(fmt::format("{} home(s) done, {} done before, {} failed. The summary is in {}\n", tally->done,
@@ -177,6 +179,7 @@ void add_predict_command(CLI::App& app, Context& context) {
       .add_flag("--follow", options->follow,
                 "Read FILE - from standard input, and write estimates as they become final")
       ->excludes(out, report, json, homes);
+  command.add_option("--missing", options->missing, "A value that the mains has where there is no reading");
   command.add_option("--holidays", options->holidays, "The home's region, such as GB-ENG, if not as in training");
   options->reading.add_to(command);
   options->machine.add_to(command);

@@ -12,6 +12,8 @@ struct ProfileOptions {
   Names columns;
   std::string scale;
   std::string report;
+  std::optional<std::string> weather_zone;
+  std::optional<double> missing;
   bool json = false;
   ReadingOptions reading;
 };
@@ -19,8 +21,10 @@ struct ProfileOptions {
 ProfileFiles files_to_profile(const ProfileOptions& options) {
   Json meter{{"file", options.file}};
   meter.update(options.reading.source);
-  ProfileFiles files{.meter = source_from(meter, {}, ""), .timezone = options.reading.timezone};
-  if (!options.weather.empty()) files.weather = {.file = options.weather, .date_order = files.meter.date_order};
+  ProfileFiles files{
+      .meter = source_from(meter, {}, ""), .timezone = options.reading.timezone, .missing = options.missing};
+  if (!options.weather.empty())
+    files.weather = {.file = options.weather, .timezone = options.weather_zone, .date_order = files.meter.date_order};
   for (const auto& [name, headers] : parse_columns(options.columns)) {
     if (name == "mains") {
       files.mains = headers;
@@ -62,6 +66,8 @@ void add_profile_command(CLI::App& app, Context& context) {
       ->allow_extra_args(false);
   command.add_option("--temperature-unit", options->scale, "Where the header does not state it")
       ->check(CLI::IsMember({"C", "F", "K"}));
+  command.add_option("--weather-timezone", options->weather_zone, "Of the weather's stamps, if not the home's");
+  command.add_option("--missing", options->missing, "A value that the mains has where there is no reading");
   command.add_flag("--json", options->json, "Print JSON");
   command.add_option("--report", options->report, "An HTML page to write");
   options->reading.add_to(command);

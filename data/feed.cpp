@@ -7,6 +7,7 @@
 #include "data/frame.h"
 #include "data/power/counter.h"
 #include "data/power/resample.h"
+#include "data/power/spikes.h"
 #include "data/table/rows.h"
 #include "support/error.h"
 
@@ -34,12 +35,13 @@ void erase_rows(Table& table, std::ptrdiff_t first, std::ptrdiff_t end) {
 }
 
 /// The first row that a counter's reading may still be judged a stray from: the one before any recent fall.
-std::size_t before_open_dip(std::span<const double> values) {
+std::size_t before_open_dip(std::span<const double> values, std::optional<bool> cumulative) {
   const std::size_t first = values.size() - std::min(values.size(), kLongestDip + kSteadyRun);
   std::optional<std::size_t> last;
   for (std::size_t row = first; row < values.size(); ++row) {
     if (std::isnan(values[row])) continue;
-    if (last && values[row] < values[*last]) return shape_of(values.subspan(first)).climbs() ? *last : values.size();
+    if (last && values[row] < values[*last])
+      return cumulative.value_or(shape_of(values.subspan(first)).climbs()) ? *last : values.size();
     last = row;
   }
   return values.size();
@@ -52,8 +54,9 @@ Feed::Feed(const Source& source, Zone default_zone) : file_(table_of(source)), d
   const auto keep = [&](const Channel& channel, const SourceColumn* column) {
     if (std::ranges::count(kept_, channel.header, &Wanted::header) > 0) return;
     kept_.push_back({channel.header, column ? column->missing : std::nullopt, column == nullptr});
+    channel_of_.push_back(&channel - channels.data());
     is_power_.push_back(column == nullptr || column->quantity == Quantity::power);
-    is_energy_.push_back(is_energy(source.unit.value_or(channel.unit.value_or(Unit::w))));
+    units_.push_back(source.unit.value_or(channel.unit.value_or(Unit::w)));
   };
   const Catalogue catalogue(source);
   for (const SourceColumn& column : source.columns) {
@@ -74,27 +77,32 @@ Feed::Feed(const Source& source, Zone default_zone) : file_(table_of(source)), d
 void Feed::settle_notation() {
   std::vector<std::size_t> columns;
   columns.reserve(kept_.size());
-  for (const Wanted& wanted : kept_) columns.push_back(file_.cells[*file_.find(wanted.header)].column);
+  for (const std::size_t channel : channel_of_) columns.push_back(file_.cells[channel].column);
   RowReader rows(file_.source, file_.layout, columns);
-  while (!rows.decimal() || !clock_zone_) {
-    std::optional<Stamp> stamp;
-    try {
-      if (!rows.next()) break;
-      stamp = parse_stamp(rows.time_text(), DateOrder::dmy);
-      if (!stamp) stamp = parse_stamp(rows.time_text(), DateOrder::mdy);
+  std::optional<DateOrder> order = file_.source.date_order;
+  std::string doubt;
+  try {
+    while (rows.next()) {
+      const std::optional<Stamp> day_first = parse_stamp(rows.time_text(), DateOrder::dmy);
+      const std::optional<Stamp> month_first = parse_stamp(rows.time_text(), DateOrder::mdy);
+      const std::optional<Stamp>& stamp = day_first ? day_first : month_first;
+      if (!stamp) continue;
+      if (stamp->depends_on_order && day_first && month_first) {
+        doubt = fmt::format("{}: a stream cannot be searched for the order of dates like {}; give --date-order",
+                            rows.place(), in_quotes(rows.time_text()));
+      } else if (stamp->depends_on_order && !order && rows.stamp() != nullptr) {
+        order = day_first ? DateOrder::dmy : DateOrder::mdy;
+      }
+      const std::optional<std::string>& stated = file_.source.timezone ? file_.source.timezone : file_.stamp_zone;
+      if (!stamp->utc_offset && !clock_zone_) clock_zone_ = stated ? Zone(*stated) : default_zone_;
       for (const std::size_t column : columns) {
         if (is_number(rows.cell(column))) rows.number(column);
       }
-    } catch (const InputError&) {
-      break;  // Adding that line will report it.
     }
-    if (stamp && stamp->depends_on_order && !file_.source.date_order) {
-      throw InputError("{}: a stream cannot be searched for the order of dates like {}; give --date-order",
-                       rows.place(), in_quotes(rows.time_text()));
-    }
-    const std::optional<std::string>& stated = file_.source.timezone ? file_.source.timezone : file_.stamp_zone;
-    if (stamp && !stamp->utc_offset) clock_zone_ = stated ? Zone(*stated) : default_zone_;
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): adding that line will report it.
   }
+  if (!order && !doubt.empty()) throw InputError("{}", doubt);
+  file_.source.date_order = order;
   file_.source.decimal = rows.decimal();
   file_.source.lines.reset();
 }
@@ -170,7 +178,8 @@ void Feed::insert(const Row& row) {
 std::optional<Seconds> Feed::settled_of(std::size_t kept) const {
   const Table& table = tables_[shares_times ? 0 : kept];
   const std::vector<double>& values = table.columns[shares_times ? kept : 0];
-  const std::size_t open = is_energy_[kept] ? before_open_dip(values) : values.size();
+  const std::size_t open =
+      is_energy(units_[kept]) ? before_open_dip(values, channels[channel_of_[kept]].cumulative) : values.size();
   std::size_t later = 0;
   std::optional<Seconds> time;
   for (std::size_t row = values.size(); row-- > 0;) {
@@ -179,6 +188,19 @@ std::optional<Seconds> Feed::settled_of(std::size_t kept) const {
     if (!is_power_[kept] || (later++ >= kSteadyRun && row < open)) return time;
   }
   return std::nullopt;
+}
+
+void Feed::recognise_counters() {
+  for (std::size_t kept = 0; kept < kept_.size(); ++kept) {
+    std::optional<bool>& cumulative = channels[channel_of_[kept]].cumulative;
+    if (cumulative || !is_energy(units_[kept])) continue;
+    const Table& table = tables_[shares_times ? 0 : kept];
+    const Shape shape = shape_of(table.columns[shares_times ? kept : 0]);
+    const bool stands_far_up =
+        shape.steps >= kSteadyRun && shape.rises + shape.falls == 0 &&
+        to_watts(shape.first, units_[kept], std::max<Seconds>(usual_interval(table.times), 1)) > kPlausibleWatts;
+    if (stands_far_up || (shape.steps >= kRowsToJudgeBy / 4 && shape.climbs())) cumulative = true;
+  }
 }
 
 void Feed::forget_before(Seconds time) {

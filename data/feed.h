@@ -33,6 +33,8 @@ class Feed : public Recording {
 
   /// No line to come can change how the time before this is read. Nothing until each channel has enough readings.
   std::optional<Seconds> settled() const { return settled_; }
+  /// Marks the channels that have shown themselves to be counters, which a stretch where one stands still would not.
+  void recognise_counters();
   /// Drops the rows before `time`, but for enough to judge the meter's interval by.
   void forget_before(Seconds time);
   std::size_t size() const;
@@ -57,9 +59,10 @@ class Feed : public Recording {
   Zone default_zone_;
   std::optional<Zone> clock_zone_;  ///< Of the stamps, if they carry none.
   std::vector<Wanted> kept_;
-  std::vector<bool> is_power_;   ///< For each that is kept.
-  std::vector<bool> is_energy_;  ///< Likewise.
-  std::vector<Table> tables_;    ///< In order of time. One for all that are kept or, in the long form, one for each.
+  std::vector<std::size_t> channel_of_;  ///< For each that is kept.
+  std::vector<bool> is_power_;           ///< Likewise.
+  std::vector<Unit> units_;              ///< Likewise.
+  std::vector<Table> tables_;  ///< In order of time. One for all that are kept or, in the long form, one for each.
   ReadLog log_;
   std::optional<Seconds> newest_;
   Seconds last_distance_ = 1;

@@ -110,14 +110,11 @@ Candidates candidates_of(const Inspection& inspection, const Catalogue& catalogu
   return all;
 }
 
-Candidates power_among(const Candidates& all, const Source& source, const Inspection& inspection) {
-  Candidates power = those_that(
-      all, [](const Candidate& column) { return column.report.kind <= Measure::apparent && column.report.energy_kwh; });
+void check_for_power(const Candidates& power, const Source& source, const Inspection& inspection) {
   if (power.empty() || inspection.step == 0) {
     throw InputError("{}: found no column with two or more readings of power or energy{}{}", source.file.string(),
                      inspection.notes.empty() ? "" : ". ", fmt::join(inspection.notes, ". "));
   }
-  return power;
 }
 
 /// True of "kettle (active energy)" beside "kettle".
@@ -178,7 +175,7 @@ bool holds_power(const Candidate& column) { return !column.report.unit.ends_with
 bool narrow_to_mains(Candidates& loads) {
   if (prefer(loads, is_labelled_mains)) return true;
   const bool named = prefer(loads, is_named_mains);
-  if (!named) prefer(loads, has_general_name);
+  const bool general = !named && prefer(loads, has_general_name);
   prefer(loads, [](const Candidate& column) { return column.report.kind == Measure::active; });
   const auto is_part = [&](const Candidate& column) {
     return is_phase_or_tariff(column) || (named && is_share(column));
@@ -188,7 +185,10 @@ bool narrow_to_mains(Candidates& loads) {
     return loads.size() <= 3;
   }
   if (named) prefer(loads, std::not_fn(is_part));
-  prefer(loads, [](const Candidate& column) { return column.energy() > 0; });
+  // A counter of no known unit has no known energy. Beside a mere sub-meter it may yet be the mains.
+  prefer(loads, [&](const Candidate& column) {
+    return column.energy() > 0 || (!column.report.energy_kwh && !named && !general);
+  });
   // One meter may give both its power and its energy.
   if (loads.size() == 2 && holds_power(loads[0]) != holds_power(loads[1]) &&
       std::abs(loads[0].energy() - loads[1].energy()) < 0.2 * loads[0].energy()) {
@@ -217,7 +217,9 @@ GuessedMains guess_mains(const Source& source, const std::optional<std::string>&
   const Inspection inspection = inspect(source, guess.timezone);
   Candidates all = candidates_of(inspection, catalogue);
   std::erase_if(all, [&](const Candidate& column) { return !matching_headers(taken, column.report.header).empty(); });
-  const Candidates power = power_among(all, source, inspection);
+  const Candidates power =
+      those_that(all, [](const Candidate& column) { return column.report.kind <= Measure::apparent; });
+  check_for_power(power, source, inspection);
   Candidates mains = those_that(power, std::not_fn(is_production));
   if (mains.empty()) {
     throw InputError(
@@ -230,6 +232,11 @@ GuessedMains guess_mains(const Source& source, const std::optional<std::string>&
         "{}: nothing tells which is the mains, of {}; name it with --column mains=HEADER, and repeat that to sum "
         "several",
         file, list_of(mains, ", "));
+  }
+  if (!mains[0].report.energy_kwh) {
+    throw InputError(
+        "{}: {} keeps rising, like a meter's running total, but nothing states its unit; give --unit kWh or Wh", file,
+        list_of(mains, ", "));
   }
   guess.headers = headers_in(mains);
   const bool states_unit = source.unit || catalogue.channels()[catalogue.terms(guess.headers[0])[0].channel].unit;
@@ -252,7 +259,9 @@ GuessedHome guess_home(const Source& source, const std::optional<std::string>& t
   guess.home.timezone = timezone ? timezone : catalogue.recordings()[0]->local_zone;
   const Inspection inspection = inspect(source, guess.home.timezone);
   const Candidates all = candidates_of(inspection, catalogue);
-  const Candidates power = power_among(all, source, inspection);
+  const Candidates power = those_that(
+      all, [](const Candidate& column) { return column.report.kind <= Measure::apparent && column.report.energy_kwh; });
+  check_for_power(power, source, inspection);
   guess.notes = inspection.notes;
   guess.home.step = step_for_interval(inspection.step);
   // Meters with their own times are often seconds apart and out of step. A minute suits them all.

@@ -16,9 +16,11 @@ constexpr float kHottestAir = 60;
 /// Any two months in °F pass this, except in the far north.
 constexpr float kHottestUnstated = 40;
 
+bool has_degrees(std::string_view text) { return text.find("°C") != text.npos || text.find("°F") != text.npos; }
+
 bool may_be_outdoor_temperature(const ColumnReport& column) {
   const bool names_it = has_word(column.header, {"temp", "temperature", "tempc", "tempf", "tavg", "t2m"}) ||
-                        column.unit == "°C" || column.unit == "°F";
+                        has_degrees(column.unit) || has_degrees(column.header);
   return names_it && column.readings > 0 && !column.unit.ends_with('%') &&
          !has_word(column.header, {"dew", "dewpoint", "apparent", "feels", "wet", "min", "max", "flag", "indoor",
                                    "inside", "room", "device", "water", "soil", "setpoint"});

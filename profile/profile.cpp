@@ -71,8 +71,8 @@ void add_base_load(Profile& profile, const Column& hourly) {
   const bool nights_only = static_cast<double>(idle) > profile.metered_hours / 100;
   if (nights_only) {
     profile.notes.push_back(fmt::format(
-        "{} hours read 0 W or less. If that is solar power, it hides part of the use: the base load is taken from the "
-        "nights alone, and dull days look like heating.",
+        "{} hours read 0 W or less, so the base load is taken from the nights alone. If that is solar power, it hides "
+        "part of the use, and dull days look like heating. If the meter was down, give --missing 0.",
         idle));
   }
   std::vector<float> lows;

@@ -83,7 +83,7 @@ Frame read_for_profile(const ProfileFiles& files) {
   const GuessedMains mains =
       files.mains.empty() ? guess_mains(meter, files.timezone, taken) : GuessedMains{files.mains, files.timezone};
 
-  meter.columns = {{"mains", mains.headers}};
+  meter.columns = {{"mains", mains.headers, files.missing}};
   Home home{.timezone = mains.timezone, .sources = {meter}};
   if (of_meter.step < kMinute) home.step = kMinute;
   if (temperature != nullptr) {

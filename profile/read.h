@@ -10,6 +10,7 @@ struct ProfileFiles {
   Source meter;                   ///< Its `columns` are not looked at.
   std::optional<Source> weather;  ///< Without it, the temperature is sought in the meter's file.
   std::optional<std::string> timezone;
+  std::optional<double> missing;           ///< A value that means no reading of the mains.
   std::vector<std::string> mains;          ///< Headers to sum. By default, they are guessed.
   std::optional<std::string> temperature;  ///< Likewise.
   std::optional<TemperatureScale> scale;   ///< By default, as the file states.

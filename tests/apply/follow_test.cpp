@@ -147,6 +147,17 @@ TEST_F(Following, ACounterWithAStrayAndAReset) {
   EXPECT_THAT(notes, Contains(HasSubstr("took \"Import (kWh)\" for the mains")));
 }
 
+TEST_F(Following, ACounterThatStandsStillInTheSun) {
+  Names lines{"time,Import (kWh),temperature"};
+  Random random(2);
+  int64_t watt_hours = 8'000'000;
+  for (int n = 0; n < 4400; ++n) {
+    watt_hours += n < 100 || (n > 1200 && n < 4000) ? 0 : 5 + random.below(40);
+    lines.push_back(fmt::format("{},{:.3f},7", kStart + n * kMinute, watt_hours / 1000.0));
+  }
+  expect_as_file(lines, lines, "knn");
+}
+
 TEST_F(Following, LocalTimesAcrossTheClockChange) {
   request.timezone = "Europe/London";
   const Zone zone("Europe/London");
@@ -183,8 +194,11 @@ TEST_F(Following, WhatCannotBeFollowedIsRefused) {
   };
   EXPECT_THAT(follow("fhmm", ""), is_refused_with("fhmm", "on a file"));
   EXPECT_THAT(follow("cnn_bilstm", ""), is_refused_with("FSR inputs"));
+  std::string kilowatts = "time,power,temperature\n";
+  for (int n = 0; n < 40; ++n) kilowatts += fmt::format("{},0.{},7\n", kStart + n * kMinute, 3 + n % 4);
+  EXPECT_THAT(follow("co", kilowatts), is_refused_with("--unit"));
   EXPECT_THAT(follow("co", ""), is_refused_with("needs a header"));
-  EXPECT_THAT(follow("co", "time,mains,temperature\n25/01/2024 10:00,300,5\n"), is_refused_with("--date-order"));
+  EXPECT_THAT(follow("co", "time,mains,temperature\n05/01/2024 10:00,300,5\n"), is_refused_with("--date-order"));
   EXPECT_THAT(follow("co", fmt::to_string(fmt::join(Sender{.interval = kHour}.lines(), "\n"))),
               is_refused_with("1h apart", "wattsplit profile"));
 }

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import unittest
 
+from browser import check_report
 from workspace import PROGRAM, Workspace, read_csv, write_csv
 
 MODEL = "out/models/tiny-0.safetensors"
@@ -70,12 +71,15 @@ class BareFiles(MinuteModel):
         for row in self.rows:
             before, total = total, total + row["mains"] / 60000
             row |= {"wh": row["mains"] / 60, "minus": -row["mains"], "id": "sensor.power"}
+            row["dial"] = 5000 + total
             row["jumps"] = (int(10 * total) - int(10 * before)) / 10
         home_assistant = {"entity_id": "id", "state": "mains", "last_changed": "time"}
         for causes, columns, rows in (
             (['"oven", "garage"', "--column mains="], {"time": "time", "oven": "mains", "garage": "fridge"}, None),
             (['"Solar"'], {"time": "time", "Solar": "mains"}, None),
             (["--unit"], {"time": "time", "use": "wh"}, None),
+            (['"p1", "tv"'], {"time": "time", "p1": "dial", "tv": "fridge"}, None),
+            (["running total", "--unit kWh"], {"time": "time", "import": "dial", "tv": "fridge"}, None),
             (["mains=-HEADER"], {"time": "time", "power": "minus"}, None),
             (["too coarsely", "wattsplit profile"], {"time": "time", "kWh": "jumps"}, None),
             (["30min apart", "wattsplit profile"], {"time": "time", "power": "mains"}, self.rows[::30]),
@@ -95,6 +99,24 @@ class BareFiles(MinuteModel):
         blank = [n for n, row in enumerate(csv.DictReader(done.stdout.splitlines())) if not row["fridge"]]
         self.assertEqual(blank, list(range(99, 1539)))
         self.assertIn("24.0 hours", done.stderr)
+
+    def test_an_outage_that_is_written_as_zeros(self):
+        for row in self.rows[1000:1500]:
+            row["mains"] = 0
+        self.write("mine.csv", {"time": "time", "power": "mains"})
+        self.assertIn("--missing 0", self.predict("mine.csv").stderr)
+        self.assertEqual(json.loads(self.predict("mine.csv", "--missing", 0, "--json").stdout)["blank_steps"], 500)
+        profile = json.loads(self.wattsplit("profile", "mine.csv", "--missing", 0, "--json").stdout)
+        self.assertAlmostEqual(profile["metered_hours"], 72 - 500 / 60)
+
+    def test_the_report(self):
+        name = "<img src=x>.csv"
+        self.wattsplit("simulate", "--days", 5, "--step", "1min", "--out", name)
+        total = self.predict(name, "--price", 0.3, "--report", "r.html", "--out", "p.csv").stdout.split()[-1]
+        page = check_report(self.folder / "r.html")
+        self.assertEqual((len(page["charts"]), page["blank"]), (3, []))
+        self.assertIn(name, page["text"])
+        self.assertIn(total, page["text"])
 
     def test_the_summary_adds_up_with_gaps_and_export(self):
         self.rows[700]["mains"], self.rows[900]["mains"] = "", -1200

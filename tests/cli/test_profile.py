@@ -7,6 +7,7 @@ from collections import defaultdict
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from browser import check_report
 from workspace import Workspace, read_csv, write_csv
 
 
@@ -89,6 +90,20 @@ class Profile(Workspace):
             with self.subTest(words):
                 self.assertAlmostEqual(self.profile(*words)["thermal"]["heating"]["kwh"], expected, places=1)
         self.assertIsNone(self.profile("daily.csv")["base_load"]["watts"])
+
+    def test_weather_in_another_zone(self):
+        for row in self.rows:
+            row["time"] = row["time"][:-1]
+        self.write("naive.csv", {"time": "time", "Temp (°C)": "temperature"})
+        zone = ["--timezone", "Europe/Berlin"]
+        found = self.profile("meter.csv", "naive.csv", *zone, "--weather-timezone", "UTC")
+        self.assertEqual(found["thermal"], self.profile("meter.csv", "weather.csv", *zone)["thermal"])
+
+    def test_the_report(self):
+        heating = self.profile("meter.csv", "weather.csv", "--report", "r.html")["thermal"]["heating"]
+        page = check_report(self.folder / "r.html")
+        self.assertEqual((len(page["charts"]), page["blank"]), (4, []))
+        self.assertIn(f"{heating['kwh']:.1f}", page["text"])
 
     def test_says_when_the_record_cannot_tell(self):
         self.write("month.csv", {"time": "time", "kWh": "kwh"}, self.rows[:720])
