@@ -36,10 +36,10 @@ struct Chart {
   std::vector<double> x;  ///< Ascending.
   std::vector<std::string> categories;
   std::vector<Series> series;
-  int utc_offset = 0;  ///< Seconds that a time axis adds, so that it shows the home's standard time.
-  bool logarithmic = false;
+  int utc_offset = 0;        ///< Seconds that a time axis adds, so that it shows the home's standard time.
+  bool logarithmic = false;  ///< Unless a value is zero or less.
   bool logarithmic_x = false;
-  bool stacked = false;  ///< The series are parts of a whole: each is filled, on top of those before it.
+  bool stacked = false;  ///< The series are parts of a whole: filled and piled up, with the first on top.
 
   std::size_t size() const { return axis == Axis::category ? categories.size() : x.size(); }
   const std::string& label_of(const Series& one) const { return one.right_axis ? right_label : y_label; }

@@ -7,7 +7,7 @@ namespace {
 report::Chart learning_curve(const Json& curve) {
   report::Chart chart{.title = fmt::format("{}, seed {}", curve.value("model", ""), curve.at("seed").dump()),
                       .x_label = "Epoch",
-                      .y_label = "Loss (of scaled power; log scale)",
+                      .y_label = "Loss (of scaled power)",
                       .logarithmic = true};
   while (chart.x.size() < curve.at("training_loss").size()) chart.x.push_back(static_cast<double>(chart.x.size() + 1));
   for (const std::string part : {"training", "validation"}) {

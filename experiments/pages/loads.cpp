@@ -22,7 +22,7 @@ struct DrawnModel {
 std::vector<DrawnModel> models_to_draw(const Json& metrics) {
   std::vector<DrawnModel> models;
   for (const Json& result : metrics.at("results")) {
-    if (models.empty() || models.back().name != result.at("model"))
+    if (models.empty() || models.back().name != result.value("model", ""))
       models.push_back({result.at("model"), result.at("seed")});
   }
   for (const Json& entry : metrics.at("summary")) {
@@ -123,7 +123,7 @@ report::Figure energy_by_load(const Json& metrics) {
     chart.series[0].values.push_back(number_or_missing(zero.at("true_kwh")));
   }
   for (const Json& entry : metrics.at("summary")) {  // By model, and then by target.
-    if (chart.series.back().name != entry.at("model")) chart.series.push_back({entry.at("model")});
+    if (chart.series.back().name != entry.value("model", "")) chart.series.push_back({entry.at("model")});
     chart.series.back().values.push_back(number_or_missing(entry.at("mean").at("predicted_kwh")));
   }
   return {"energy_by_load", "Energy by load", "Each model's mean over its seeds.", {chart}};

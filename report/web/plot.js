@@ -76,8 +76,8 @@ class Plot {
     const view = { dateWindow: this.zoom.range ?? this.fullRange(), visibility };
     this.tools.hidden = !this.zoom.range;
     if (this.graph) return this.graph.updateOptions(view);
-    const drawable = (value) => (chart.logarithmic && value <= 0 ? NaN : value);
-    const rows = chart.x.map((x, n) => [this.position(x), ...chart.series.map((one) => drawable(one.values[n]))]);
+    chart.logarithmic &&= !chart.series.some((one) => one.values.some((value) => value <= 0));
+    const rows = chart.x.map((x, n) => [this.position(x), ...chart.series.map((one) => one.values[n])]);
     if (this.stepped()) rows.push([this.fullRange()[1], ...rows.at(-1).slice(1)]); // The last step needs an end.
     this.graph = new Dygraph(this.area, rows, { ...this.options(), ...view });
   }
@@ -114,7 +114,7 @@ class Plot {
     const style = (one) => ({
       color: dense && one.style === "line" && !chart.stacked ? translucent(one.colour) : one.colour,
       axis: one.right ? "y2" : "y",
-      strokeWidth: one.style === "points" ? 0 : one.style === "reference" || dense ? 1 : 1.75,
+      strokeWidth: one.style === "points" || chart.stacked ? 0 : one.style === "reference" || dense ? 1 : 1.75,
       strokePattern: one.style === "dashed" && chart.x.length < 5000 ? [6, 4] : null,
       stepPlot: one.style === "steps" || this.stepped(),
       drawPoints: one.style === "points" || (sparse && one.style === "line" && !chart.stacked),
@@ -131,12 +131,13 @@ class Plot {
       axisLabelFormatter: numberLabel,
       ...(logscale && { ticker: logarithmicTicks }),
     });
-    const fromZero = columns.length > 0 || chart.stacked || chart.series.some((one) => one.style === "reference");
+    const filled = columns.length > 0 || chart.stacked || chart.series.some((one) => one.style === "reference");
+    const fromZero = filled && !chart.logarithmic;
     return {
       labels: ["x", ...chart.series.map((_, n) => `s${n}`)],
       series: Object.fromEntries(chart.series.map((one, n) => [`s${n}`, style(one)])),
       axes: { x: this.xAxis(), y: yAxis(chart.logarithmic), y2: { ...yAxis(false), independentTicks: true } },
-      includeZero: fromZero && !chart.logarithmic,
+      includeZero: fromZero,
       stackedGraph: chart.stacked,
       stackedGraphNaNFill: "none",
       fillAlpha: chart.stacked ? 0.85 : 0.35,
@@ -156,7 +157,7 @@ class Plot {
 
   xAxis() {
     const { chart } = this;
-    const axis = { drawGrid: false, pixelsPerLabel: this.area.clientWidth > 700 ? 70 : 46, axisLabelWidth: 70 };
+    const axis = { drawGrid: false, pixelsPerLabel: this.area.clientWidth > 700 ? 70 : 46, axisLabelWidth: 2 };
     if (chart.axis === "time") return { ...axis, ticker: timeTicks };
     if (chart.categories) {
       const width = 12 + 7 * chart.categories.reduce((most, name) => Math.max(most, name.length), 0);
