@@ -15,11 +15,11 @@ constexpr std::size_t kHugePage = 2 << 20;
 
 std::shared_ptr<void> Device::allocate(std::size_t bytes) {
   // A step sweeps tens of megabytes, far more than the TLB covers in small pages.
-  const std::size_t alignment = bytes >= kHugePage ? kHugePage : 64;
+  const std::size_t alignment = bytes >= kHugePage / 4 ? kHugePage : 64;
   void* memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
   if (memory == nullptr) throw std::bad_alloc();
 #ifdef MADV_HUGEPAGE
-  if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
+  if (alignment == kHugePage) madvise(memory, round_up(bytes, alignment), MADV_HUGEPAGE);
 #endif
   return {memory, std::free};
 }

@@ -71,6 +71,7 @@ struct Matmul {
   Activation activation = Activation::none;
   Output column_sums;     ///< [groups, n], optional, with Transpose::a: B summed over its rows, a bias's gradient.
   bool deferred = false;  ///< Only the optimiser reads the result, so later kernels may run beside this one.
+  bool fixed_b = false;   ///< B is the same at every run, so a back end may keep a copy in a layout of its own.
 
   WATTSPLIT_PORTABLE int depth() const { return transpose == Transpose::a ? a.rows() : a.columns(); }
 };

@@ -125,7 +125,7 @@ class NetworkModel : public Model {
   void for_each_window(Device& device, const Inputs& inputs, std::vector<int> starts, const Use& use) const {
     if (starts.empty()) return;
     Weights weights(device, network_->parameters);
-    Tape tape(weights, Tape::kInference);
+    Tape tape(weights, Tape::kPrediction);
     const Rows reach{starts.front(), starts.back() + shape_.steps};
     const View series{tape.memory().take(reach.size() * inputs.channels), static_cast<int>(reach.size()),
                       inputs.channels, inputs.channels};

@@ -61,7 +61,8 @@ Tensor conv1d(Tape& tape, const Tensor& x, const Tensor& weights, const Tensor& 
                   .c_group_stride = out,
                   .groups = groups,
                   .bias = bias.view().data,
-                  .activation = options.activation});
+                  .activation = options.activation,
+                  .fixed_b = tape.mode().fixed_weights && weights.is_parameter()});
 
   tape.on_backward(y, [=, &tape](const View& dy) {
     undo_activation(tape, options.activation, y, dy);
@@ -111,7 +112,8 @@ Tensor dense_transposed(Tape& tape, const Tensor& x, const Tensor& weights, cons
                   .b = Windows::of(weights.view()),
                   .c = {y.view()},
                   .bias = bias.view().data,
-                  .activation = activation});
+                  .activation = activation,
+                  .fixed_b = tape.mode().fixed_weights && weights.is_parameter()});
 
   tape.on_backward(y, [=, &tape](const View& dy) {
     undo_activation(tape, activation, y, dy);

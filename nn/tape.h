@@ -22,8 +22,10 @@ class Tape {
     bool gradients = true;
     bool training = true;  ///< Dropout drops, and batch norm uses the batch's statistics.
     uint64_t seed = 0;
+    bool fixed_weights = false;  ///< Nothing changes the weights while this tape's programs are in use.
   };
-  static constexpr Mode kInference{false, false, 0};
+  static constexpr Mode kInference{false, false, 0, false};
+  static constexpr Mode kPrediction{false, false, 0, true};
 
   Tape(Device& device, const Mode& mode);
   Tape(Weights& weights, const Mode& mode);

@@ -63,7 +63,9 @@ Entry multiply_add_peak(Problem& problem) {
 // The buffer is read again and again, so it comes from whichever cache holds that much, as the case's own data would.
 Entry bandwidth(Problem& problem) {
   const int64_t share = round_up(static_cast<int64_t>(problem.bytes() / sizeof(float) / omp_get_max_threads()), 16);
-  const float* values = problem.tape.memory().zeros(share * omp_get_max_threads());
+  std::vector<float> noise(share * omp_get_max_threads());
+  for (Random random(0); float& value : noise) value = static_cast<float>(random.normal());
+  const float* values = problem.tape.memory().upload<float>(noise);
   return {[share, values] {
 #pragma omp parallel
     benchmark::DoNotOptimize(HWY_DYNAMIC_DISPATCH(read_all)(share, values + share * omp_get_thread_num()));

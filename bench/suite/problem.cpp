@@ -12,10 +12,20 @@ std::vector<float> uniform_values(const Shape& shape, uint64_t seed) {
   return values;
 }
 
+/// How many of the windows' taps are not padding.
+double share_inside(const Windows& windows) {
+  double inside = 0;
+  for (int step = 0; step < windows.out_steps; ++step) {
+    for (int tap = 0; tap < windows.taps; ++tap) inside += windows.find(0, 0, step, tap) != nullptr ? 1 : 0;
+  }
+  return inside / windows.out_steps / windows.taps;
+}
+
 }  // namespace
 
 double flops_of(const Kernel& kernel) {
-  if (const auto* op = std::get_if<Matmul>(&kernel)) return 2.0 * op->c.size() * op->depth() * op->groups;
+  if (const auto* op = std::get_if<Matmul>(&kernel))
+    return 2.0 * op->c.size() * op->depth() * op->groups * share_inside(op->a);
   if (const auto* op = std::get_if<Lstm>(&kernel)) return 8.0 * op->y.size() * (op->inputs + op->hidden);
   if (const auto* op = std::get_if<LstmGradient>(&kernel))
     return 8.0 * op->forward.y.size() * (2 * op->forward.hidden + (op->dx ? 2 : 1) * op->forward.inputs);
@@ -26,7 +36,7 @@ Problem::Problem(const Case& test_case, const Network& network, Device& on)
     : test(test_case),
       device(on),
       weights(on, network.parameters),
-      tape(weights, test.pass == Pass::infer ? Tape::kInference : Tape::Mode{}) {
+      tape(weights, test.pass == Pass::infer ? Tape::kPrediction : Tape::Mode{}) {
   const std::vector<float> values = uniform_values(test.input(), 1);
   const Tensor input =
       test.pass == Pass::gradient ? tape.variable(test.input(), values) : tape.constant(test.input(), values);

@@ -11,7 +11,7 @@ namespace wattsplit::bench {
 /// "y", and after a backward pass "d NAME" for each trained array; after a gradient pass also "dx".
 using Results = std::map<std::string, std::vector<float>>;
 
-/// Two for each multiply-add of a matrix product; other arithmetic is not counted.
+/// Two for each multiply-add of a matrix product. Padding and other arithmetic are not counted.
 double flops_of(const Kernel& kernel);
 
 /// A case on a device: its seeded inputs and weights, the kernels that our engine records for it, and its outputs,

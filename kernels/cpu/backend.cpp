@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 #include <hwy/highway.h>
 
-#include "kernels/cpu/workers.h"
+#include "kernels/cpu/compiled_matmul.h"
 
 namespace wattsplit {
+
+template <>
+void cpu::run(Workers& workers, const CompiledMatmul& op);
 
 template <>
 void cpu::run(Workers& /*workers*/, const Advance& op) {
@@ -13,24 +16,33 @@ void cpu::run(Workers& /*workers*/, const Advance& op) {
 template <>
 void cpu::run(Workers& /*workers*/, const Join& /*op*/) {}
 
+template <>
+void cpu::run(Workers& workers, const Matmul& op) {
+  run(workers, CompiledMatmul{op});
+}
+
 namespace {
 
-using Step = std::variant<Kernel, cpu::NormalisedMatmul>;
+using Step = std::variant<Kernel, cpu::CompiledMatmul>;
 
 bool overwrites_result(const BatchNorm& norm, const Matmul& product) {
   return !norm.training && norm.x.data == product.c.data && norm.y.data == product.c.data && product.groups == 1 &&
          norm.x.columns == product.c.columns && product.transpose == Transpose::none;
 }
 
-std::vector<Step> fuse(const std::vector<Kernel>& kernels) {
+std::vector<Step> plan_steps(Device& device, const std::vector<Kernel>& kernels) {
+  using Kept = cpu::CompiledMatmul::Kept;
   std::vector<Step> steps;
-  for (std::size_t n = 0; n < kernels.size(); ++n) {
-    const auto* product = n > 0 ? std::get_if<Matmul>(&kernels[n - 1]) : nullptr;
-    const auto* norm = std::get_if<BatchNorm>(&kernels[n]);
-    if (product != nullptr && norm != nullptr && overwrites_result(*norm, *product)) {
-      steps.back() = cpu::NormalisedMatmul{*product, *norm};
+  for (const Kernel& kernel : kernels) {
+    auto* last = steps.empty() ? nullptr : std::get_if<cpu::CompiledMatmul>(&steps.back());
+    const auto* norm = std::get_if<BatchNorm>(&kernel);
+    if (const auto* product = std::get_if<Matmul>(&kernel)) {
+      const auto kept = product->fixed_b ? std::make_shared<Kept>(Kept{cpu::Scratch(device)}) : nullptr;
+      steps.emplace_back(cpu::CompiledMatmul{.product = *product, .kept = kept});
+    } else if (norm != nullptr && last != nullptr && !last->norm && overwrites_result(*norm, last->product)) {
+      last->norm = *norm;
     } else {
-      steps.emplace_back(kernels[n]);
+      steps.emplace_back(kernel);
     }
   }
   return steps;
@@ -50,7 +62,7 @@ class CpuDevice : public Device {
   void use_threads(int threads) override { workers_.resize(*this, threads); }
 
   Program compile(std::vector<Kernel> kernels) override {
-    return [this, steps = fuse(kernels)] {
+    return [this, steps = plan_steps(*this, kernels)] {
       const cpu::FlushDenormals flush;
       for (const Step& step : steps) run(step);
     };

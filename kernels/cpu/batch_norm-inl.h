@@ -12,18 +12,54 @@
 HWY_BEFORE_NAMESPACE();
 namespace wattsplit::cpu::HWY_NAMESPACE {
 
-/// Writes a rectangle of y, once the statistics are settled.
-inline void normalise(const BatchNorm op, int top, int rows, int left, int columns) {
-  for_each_strip(top, rows, columns, [&](int first, int end, int column, int count) {
-    const int j = left + column;
-    const Vector mean = load(op.mean + j, count);
-    const Vector gain = load(op.scale + j, count) * load(op.inverse_deviation + j, count);
-    const Vector shift = load(op.shift + j, count);
-    for (int i = first; i < end; ++i) {
-      Vector y = hn::MulAdd(load(&op.x.at(i, j), count) - mean, gain, shift);
-      if (op.residual) y = y + load(&op.residual.at(i, j), count);
-      store(op.relu ? relu(y) : y, &op.y.at(i, j), count);
-    }
+/// Calls body(row, offset in the row, column, count) on each vector of some rows. If the views involved are all
+/// `contiguous`, they count as one long row, so vectors are full and aligned however many the columns are.
+template <class Body>
+HWY_INLINE void sweep(int top, int rows, int columns, bool contiguous, const Body& body) {
+  const int step = kLanes % columns;
+  for (int i = top; i < top + (contiguous ? 1 : rows); ++i) {
+    int column = 0;
+    for_each_vector(contiguous ? rows * columns : columns, [&](int offset, int count) {
+      body(i, offset, column, count);
+      column += column + step < columns ? step : step - columns;
+    });
+  }
+}
+
+/// Fills `columns` + kLanes floats with value(column), round and round, so that `sweep` can load from any column on.
+template <class Value>
+const float* per_column(float* buffer, int columns, const Value& value) {
+  for (int j = 0; j < columns; ++j) buffer[j] = value(j);
+  for (int j = columns; j < columns + kLanes; ++j) buffer[j] = buffer[j - columns];
+  return buffer;
+}
+
+/// y = relu((x - mean) · gain + shift + residual), once the statistics are settled. It lasts until `scratch` is taken.
+struct Normaliser {
+  BatchNorm op;
+  const float* mean;
+  const float* gain;
+  const float* shift;
+
+  Normaliser(const BatchNorm& settled, Scratch& scratch) : op(settled) {
+    const int columns = op.x.columns;
+    const auto buffers = scratch.take(columns + kLanes, columns + kLanes, columns + kLanes);
+    mean = per_column(buffers[0], columns, [&](int j) { return op.mean[j]; });
+    gain = per_column(buffers[1], columns, [&](int j) { return op.scale[j] * op.inverse_deviation[j]; });
+    shift = per_column(buffers[2], columns, [&](int j) { return op.shift[j]; });
+  }
+};
+
+/// Writes a rectangle of y.
+inline void normalise(const Normaliser norm, int top, int rows, int left, int columns) {
+  const BatchNorm& op = norm.op;
+  const bool contiguous = columns == op.x.columns && op.x.contiguous() && op.y.contiguous() && op.residual.contiguous();
+  sweep(top, rows, columns, contiguous, [&](int i, int offset, int column, int count) {
+    const int at = left + offset, j = left + column;
+    Vector y =
+        hn::MulAdd(load(&op.x.at(i, at), count) - load(norm.mean + j), load(norm.gain + j), load(norm.shift + j));
+    if (op.residual) y = y + load(&op.residual.at(i, at), count);
+    store(op.relu ? relu(y) : y, &op.y.at(i, at), count);
   });
 }
 

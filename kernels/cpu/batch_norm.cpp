@@ -24,13 +24,14 @@ struct Pair {
   Vector second;
 };
 
-/// Sums term(op, row, column, count) down each column of x, chunk by chunk in a fixed order. The result's two rows last
-/// until the shared scratch is taken again.
+int64_t partials_size(const View& x) { return int64_t{2} * ceil_div(x.rows, kChunkRows) * round_up(x.columns, 16); }
+
+/// Sums term(op, row, column, count) down each column of x, chunk by chunk in a fixed order. The result is the first
+/// two rows of `partials`.
 template <class Op, class Term>
-View sum_columns(Workers& workers, const Op& op, const View& x, const Term& term) {
-  const int chunks = ceil_div(x.rows, kChunkRows);
+View sum_columns(Workers& workers, const Op& op, const View& x, float* partials, const Term& term) {
   const int width = round_up(x.columns, 16);
-  const View sums{workers.shared().take(2 * chunks * width)[0], 2 * chunks, x.columns, width};
+  const View sums{partials, 2 * ceil_div(x.rows, kChunkRows), x.columns, width};
   for_each_chunk(workers, x, [&](int top, int rows) {
     const Op local = op;  // Stores cannot change a copy, so its fields stay in registers.
     float* own = &sums.at(top / kChunkRows * 2, 0);
@@ -54,7 +55,8 @@ View sum_columns(Workers& workers, const Op& op, const View& x, const Term& term
 
 void batch_norm(Workers& workers, const BatchNorm& op) {
   if (op.training) {
-    const View sums = sum_columns(workers, op.x, op.x, [](const View& x, int i, int j, int count) {
+    float* partials = workers.shared().take(partials_size(op.x))[0];
+    const View sums = sum_columns(workers, op.x, op.x, partials, [](const View& x, int i, int j, int count) {
       const Vector shifted = load(&x.at(i, j), count) - load(&x.at(0, j), count);
       return Pair{shifted, shifted * shifted};
     });
@@ -62,39 +64,47 @@ void batch_norm(Workers& workers, const BatchNorm& op) {
   } else {
     for (int j = 0; j < op.x.columns; ++j) op.settle(j, 0, 0);
   }
-  for_each_chunk(workers, op.x, [&](int top, int rows) { normalise(op, top, rows, 0, op.x.columns); });
+  const Normaliser normaliser(op, workers.shared());
+  for_each_chunk(workers, op.x, [&](int top, int rows) { normalise(normaliser, top, rows, 0, op.x.columns); });
 }
 
-/// d and x̂ of the equations in batch_norm.h.
-HWY_INLINE Pair gradient_terms(const BatchNormGradient& op, int i, int j, int count) {
-  const BatchNorm& norm = op.forward;
+/// d of the equations in batch_norm.h.
+HWY_INLINE Vector let_through(const BatchNormGradient& op, int i, int j, int count) {
   const Vector dy = load(&op.dy.at(i, j), count);
-  return {norm.relu ? hn::IfThenElseZero(load(&norm.y.at(i, j), count) > splat(0), dy) : dy,
-          (load(&norm.x.at(i, j), count) - load(norm.mean + j, count)) * load(norm.inverse_deviation + j, count)};
+  return op.forward.relu ? hn::IfThenElseZero(load(&op.forward.y.at(i, j), count) > splat(0), dy) : dy;
 }
 
+// With the means taken out of the brackets, dx = gain · (d - mean(d)) - slope · (x - mean).
 void batch_norm_gradient(Workers& workers, const BatchNormGradient& op) {
   const BatchNorm& norm = op.forward;
-  const View sums = sum_columns(workers, op, norm.x, [](const BatchNormGradient& local, int i, int j, int count) {
-    const Pair terms = gradient_terms(local, i, j, count);
-    return Pair{terms.first, terms.first * terms.second};
-  });
-  for (int j = 0; j < norm.x.columns; ++j) {
+  const int columns = norm.x.columns, size = columns + kLanes;
+  const auto [partials, means, gains, mean_ds, slopes] =
+      workers.shared().take(partials_size(norm.x), size, size, size, size);
+  const View sums =
+      sum_columns(workers, op, norm.x, partials, [](const BatchNormGradient& local, int i, int j, int count) {
+        const Vector d = let_through(local, i, j, count);
+        return Pair{d, d * (load(&local.forward.x.at(i, j), count) - load(local.forward.mean + j, count))};
+      });
+  const auto d_scale = [&](int j) { return sums.at(1, j) * norm.inverse_deviation[j]; };
+  for (int j = 0; j < columns; ++j) {
     op.d_shift.put(0, j, sums.at(0, j));
-    op.d_scale.put(0, j, sums.at(1, j));
+    op.d_scale.put(0, j, d_scale(j));
   }
+  const float share = norm.training ? 1.0F / static_cast<float>(norm.x.rows) : 0;
+  const float* mean = per_column(means, columns, [&](int j) { return norm.mean[j]; });
+  const float* gain = per_column(gains, columns, [&](int j) { return norm.scale[j] * norm.inverse_deviation[j]; });
+  const float* mean_d = per_column(mean_ds, columns, [&](int j) { return sums.at(0, j) * share; });
+  const float* slope =
+      per_column(slopes, columns, [&](int j) { return gain[j] * d_scale(j) * share * norm.inverse_deviation[j]; });
+  const bool contiguous = norm.x.contiguous() && norm.y.contiguous() && op.dy.contiguous() && op.dx.contiguous() &&
+                          op.d_residual.contiguous();
   for_each_chunk(workers, norm.x, [&](int top, int rows) {
-    const BatchNormGradient local = op;
-    const Vector share = splat(norm.training ? 1.0F / static_cast<float>(norm.x.rows) : 0);
-    for_each_strip(top, rows, norm.x.columns, [&](int first, int end, int j, int count) {
-      const Vector mean_d = load(&sums.at(0, j)) * share;
-      const Vector mean_d_x_hat = load(&sums.at(1, j)) * share;
-      const Vector gain = load(norm.scale + j, count) * load(norm.inverse_deviation + j, count);
-      for (int i = first; i < end; ++i) {
-        const auto [d, x_hat] = gradient_terms(local, i, j, count);
-        put(gain * hn::NegMulAdd(x_hat, mean_d_x_hat, d - mean_d), local.dx.write, &local.dx.at(i, j), count);
-        if (local.d_residual) put(d, local.d_residual.write, &local.d_residual.at(i, j), count);
-      }
+    sweep(top, rows, columns, contiguous, [=](int i, int at, int j, int count) {
+      const Vector d = let_through(op, i, at, count);
+      const Vector centred = load(&op.forward.x.at(i, at), count) - load(mean + j);
+      put(hn::NegMulAdd(centred, load(slope + j), load(gain + j) * (d - load(mean_d + j))), op.dx.write,
+          &op.dx.at(i, at), count);
+      if (op.d_residual) put(d, op.d_residual.write, &op.d_residual.at(i, at), count);
     });
   });
 }

@@ -94,8 +94,8 @@ int threads_for(const Workers& workers, const Lstm& op) {
 /// One turn of a bundle: from the gates z before their activations, updates c and writes h. It is two loops because
 /// one would be so long a chain of dependent operations that the processor could not overlap its rounds.
 template <bool Save>
-HWY_INLINE void advance_cells(const View z, const View c, const View h, const View y, float* saved) {
-  const int hidden = y.columns, rows = y.rows;
+HWY_INLINE void advance_cells(const View z, const View c, const View h, float* saved) {
+  const int hidden = h.columns, rows = h.rows;
   for_each_vector(hidden, [&](int u, int count) {
     for (int row = 0; row < rows; ++row) {
       const auto gate = [&](int n) { return load(&z.at(row, n * hidden + u)); };
@@ -118,7 +118,6 @@ HWY_INLINE void advance_cells(const View z, const View c, const View h, const Vi
       const Vector tanh_c = tanh(load(&c.at(row, u)));
       const Vector output = o * tanh_c;
       store(output, &h.at(row, u));
-      store(output, &y.at(row, u), count);
       if constexpr (Save) {
         float* own = saved + kSavedPerUnit * (u * rows + row * count);
         store(hn::NegMulAdd(output, o, output), own + (gate_slopes + 3) * count, count);
@@ -150,16 +149,18 @@ void run_part(const Lstm& op, const Deal& deal, int group, int part, Scratch& sc
   const int hidden = op.hidden, gates = 4 * hidden;
   const auto [w_data, r_data, x_data, z_data, h_data, c_data] = scratch.take(
       Right::packed_size(op.inputs, gates), Right::packed_size(hidden, gates), kBlockRows * padded(op.inputs),
-      kBlockRows * padded(gates) + kLanes, kBundle * padded(hidden), kBundle * padded(hidden));
+      kBlockRows * padded(gates) + kLanes, kBlockRows * padded(hidden), kBundle * padded(hidden));
   const int64_t uses = int64_t{op.batch} * op.steps / deal.parts;
   const Right w = as_operand(op.input_weights.row_range(group * op.inputs, op.inputs), uses, w_data);
   const Right r = as_operand(op.recurrent_weights.row_range(group * hidden, hidden), uses, r_data);
   const View x = op.x.slice(op.first_input(group), op.inputs), y = op.y.slice(group * hidden, hidden);
   const View inputs{x_data, kBlockRows, op.inputs, padded(op.inputs)}, z{z_data, kBlockRows, gates, padded(gates)};
+  const View outputs{h_data, kBlockRows, hidden, padded(hidden)};
 
   for (int index = deal.first_bundle(part); index < deal.first_bundle(part + 1); ++index) {
     const Bundle bundle(op, deal, group, index);
-    const View h{h_data, bundle.size, hidden, padded(hidden)}, c{c_data, bundle.size, hidden, padded(hidden)};
+    const View c{c_data, bundle.size, hidden, padded(hidden)};
+    View h;
     const int block_turns = kBlockRows / bundle.size;
     fill(0, bundle.size * padded(hidden), c.data);
     for (int first = 0; first < op.steps; first += block_turns) {
@@ -170,24 +171,27 @@ void run_part(const Lstm& op, const Deal& deal, int group, int part, Scratch& sc
                z.row_range(0, turns * bundle.size));
       for (int turn = first; turn < first + turns; ++turn) {
         const View now = bundle.of_turn(z, turn - first);
-        bundle.prefetch(op, y, turn + 1);
+        bundle.prefetch(op, y, turn);
         bundle.prefetch(op, x, turn + block_turns);
         if (turn > 0) multiply_to_and_fro(turn, h, r, {now.data, now.stride}, now, bundle.upcoming_saved(op, turn));
-        if (op.saved != nullptr) {
-          advance_cells<true>(now, c, h, bundle.rows(op, y, turn), bundle.saved(op, turn));
-        } else {
-          advance_cells<false>(now, c, h, bundle.rows(op, y, turn), nullptr);
-        }
+        h = bundle.of_turn(outputs, turn - first);
+        op.saved != nullptr ? advance_cells<true>(now, c, h, bundle.saved(op, turn))
+                            : advance_cells<false>(now, c, h, nullptr);
       }
+      // Not at each turn, since the ends of a row of y share their cache lines with another thread's group.
+      for (int i = 0; i < bundle.size; ++i)
+        put_rows(bundle.within(outputs, i, turns), {bundle.path(op, y, i, first, turns, 1)});
     }
   }
 }
 
 void lstm(Workers& workers, const Lstm& op) {
   const int threads = threads_for(workers, op);
-  const Deal deal(op, threads, threads / std::gcd(threads, op.groups));
+  // If they can be even, there is a part for each thread, which so keeps its sequences from one kernel to the next.
+  Deal deal(op, threads, threads);
+  if (deal.bundles % threads != 0) deal = {op, threads, threads / std::gcd(threads, op.groups)};
   workers.for_each(op.groups * deal.parts, threads, [&](int task, Scratch& scratch) {
-    run_part(op, deal, task / deal.parts, task % deal.parts, scratch);
+    run_part(op, deal, task % op.groups, task / op.groups, scratch);
   });
 }
 
@@ -286,8 +290,8 @@ void lstm_gradient(Workers& workers, const LstmGradient& op) {
   };
 
   workers.for_each(lstm.groups * deal.parts, threads, [&](int task, Scratch& scratch) {
-    const int group = task / deal.parts, part = task % deal.parts;
-    backpropagate_part(op, deal, group, part, d_weights(task), dx(group), scratch);
+    const int group = task % lstm.groups, part = task / lstm.groups;
+    backpropagate_part(op, deal, group, part, d_weights(group * deal.parts + part), dx(group), scratch);
   });
   workers.for_each(lstm.groups, threads, [&](int group, Scratch&) {
     int top = 0;

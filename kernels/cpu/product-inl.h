@@ -69,9 +69,9 @@ class Upcoming {
   const float* take(int lines) {
     if (count_ == 0) return nullptr;
     auto& [next, end] = spans_[count_ - 1];
-    const float* first = std::exchange(next, next + lines * 16);
-    if (next >= end) --count_;
-    return first;
+    if (next + lines * 16 < end) return std::exchange(next, next + lines * 16);
+    --count_;
+    return end - lines * 16;  // Never past the end, where another thread may be writing.
   }
 
  private:

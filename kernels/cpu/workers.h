@@ -71,12 +71,6 @@ class FlushDenormals {
   uint64_t previous_mode_;
 };
 
-/// A product, and the batch norm outside training that overwrites its result: one pass over memory, not two.
-struct NormalisedMatmul {
-  Matmul product;
-  BatchNorm norm;
-};
-
 template <class Op>
 void run(Workers& workers, const Op& op);
 

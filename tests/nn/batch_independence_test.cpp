@@ -20,10 +20,12 @@ void expect_the_same_in_any_batch(Device& device, int steps, int width) {
 
   Weights weights(device, parameters);
   const auto last_window = [&](int batch) {
-    Tape tape(weights, Tape::kInference);
+    Tape tape(weights, Tape::kPrediction);
     const Shape shape{batch, steps, kInputs};
-    const std::vector<float> y =
-        tape.read(network.forward(tape, tape.constant(shape, std::span(x).last(shape.size()))));
+    const Tensor output = network.forward(tape, tape.constant(shape, std::span(x).last(shape.size())));
+    const Program program = tape.compile();
+    for (int run = 0; run < std::min(batch, 3); ++run) program();  // From the second on, it keeps its weights packed.
+    const std::vector<float> y = tape.read(output);
     return std::vector(y.end() - 101, y.end());
   };
   const std::vector<float> alone = last_window(1);
