@@ -48,7 +48,7 @@ TextRows energy_table(const Energy& energy, const EnergyLabels& labels) {
 }
 
 std::string energy_span(const Energy& energy) {
-  const std::string span = fmt::format("{} to {}", format_time(energy.from), format_time(energy.to));
+  std::string span = fmt::format("{} to {}", format_time(energy.from), format_time(energy.to));
   if (energy.blank_steps == 0) return span;
   return fmt::format("{}, without the {} of {} steps that have no reading", span, energy.blank_steps, energy.steps);
 }

@@ -114,8 +114,7 @@ TEST_F(Following, ALongOutageThatIsWrittenAsBlanks) {
 
 TEST_F(Following, AStretchAtAnotherInterval) {
   Names lines = Sender{.readings = 900}.lines();
-  int n = 0;
-  std::erase_if(lines, [&](const std::string&) { return ++n > 300 && n < 400 && n % 5 != 0; });
+  for (int n = 300; n < 320; ++n) lines.erase(lines.begin() + n, lines.begin() + n + 4);
   expect_as_file(lines);
 }
 
