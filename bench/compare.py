@@ -23,6 +23,7 @@ from table import Row, draw_chart, format_table, judge
 HERE = Path(__file__).resolve().parent
 # glibc keeps what PyTorch frees, in huge pages, where it would hand it back and fault it in again at each step.
 TUNED_ALLOCATOR = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=17179869184:glibc.malloc.hugetlb=1"
+AVX2_ONLY = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
 
 
 def random_cases(count: int, seed: int) -> list[str]:
@@ -64,7 +65,7 @@ def run_suite(cases: list[str], threads: int, folder: Path, options: argparse.Na
     # The rivals are held to our results, and are a quicker oracle than the reference back end.
     command += ["--oracle", "cpu", "--export", folder, "--benchmark_format=json"]
     command += [f"--benchmark_min_time={options.seconds}", *["--avx2"] * options.avx2]
-    report = json.loads(output_of(command, allowed=1))
+    report = json.loads(output_of(command, AVX2_ONLY if options.avx2 else {}, allowed=1))
     rows = []
     for entry in report["benchmarks"]:
         case, contender = entry["name"].removesuffix("/manual_time").split("/", 1)
@@ -82,8 +83,7 @@ def run_suite(cases: list[str], threads: int, folder: Path, options: argparse.Na
 def run_rivals(files: list[Path], threads: int, options: argparse.Namespace) -> list[Row]:
     command = [sys.executable, "-B", HERE / "rivals.py", *files, "--device", options.device, "--threads", threads]
     command += ["--seconds", options.seconds]
-    limits = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
-    environment = limits if options.avx2 else {}
+    environment = AVX2_ONLY if options.avx2 else {}
     text = output_of(command, environment)
     if options.device == "cpu":
         text += output_of([*command, "--tuned"], environment | {"GLIBC_TUNABLES": TUNED_ALLOCATOR})

@@ -49,6 +49,11 @@ def judge(rows: list[Row], device: str, untuned: bool) -> list[Contest]:
     contests = []
     for (case, threads), group in groups.items():
         ours, rivals, limits = ([r for r in group if r.get("role") == role] for role in ("ours", "rival", "limit"))
+        for rival in rivals:  # A rival may leave threads idle, as we do, where that is faster.
+            for other in rows:
+                same = all(other.get(key) == rival[key] for key in ("case", "contender", "precision"))
+                if same and other["threads"] < threads and other["median_us"] < rival["median_us"]:
+                    rival |= {key: other[key] for key in ("median_us", "spread")} | {"used": other["threads"]}
         limit = max(limits, key=lambda row: row["median_us"], default=None)
         for row in group:
             if ours and "error" not in row and row["role"] != "limit":
@@ -72,7 +77,8 @@ def format_table(contests: list[Contest]) -> str:
             elif "ratio" in row:
                 share = f"{row['share']:.0%}" if "share" in row else ""
                 figures = f"{row['median_us']:12.1f}{row['spread']:8.0%}{row['gflops']:9.1f}{share:>10}"
-                lines.append(f"  {row['contender']:30}{row['precision']:>10}{figures}{row['ratio']:8.2f}")
+                name = row["contender"] + (f", on {row['used']}" if "used" in row else "")
+                lines.append(f"  {name:30}{row['precision']:>10}{figures}{row['ratio']:8.2f}")
         for v in contest["targets"]:
             ratio = f"{v['ratio']:.2f} times {v['against']}, target {v['target']:g}"
             lines.append(f"    {v['verdict']}: {v['contender']} is {ratio}")

@@ -11,6 +11,13 @@ get_target_property(instruction_sets wattsplit_kernels COMPILE_DEFINITIONS)
 set_source_files_properties(cpu_limits.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2
                             COMPILE_DEFINITIONS "${instruction_sets}")
 
+# Debian 12's oneDNN is 2.6, far older than the one inside PyTorch, so a newer one is used or none.
+find_package(dnnl 3 CONFIG QUIET)
+if(dnnl_FOUND)
+  target_sources(bench_suite PRIVATE onednn.cpp)
+  target_link_libraries(bench_suite PRIVATE DNNL::dnnl)
+endif()
+
 # This checks results, and looks at no time.
 add_test(NAME bench_suite COMMAND bench_suite --threads 2 --benchmark_min_time=0
   "dense gradient inputs=70 outputs=50" "conv gradient batch=3 dilation=4" "lstm gradient batch=3 hidden=20"

@@ -44,7 +44,8 @@ int run_suite(const Options& options) {
     for (const Case& test : cases) std::puts(test.text.c_str());
     return 0;
   }
-  if (options.avx2) hwy::DisableTargets(HWY_AVX2 - 1);  // Highway gives its better targets the lower bits.
+  if (options.avx2)
+    hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & ~(HWY_AVX2 - 1));  // The better have lower bits.
   omp_set_num_threads(options.threads);
   const bool gpu = options.device == "cuda";
   const auto device = gpu ? open_cuda(0) : open_cpu(options.threads);
