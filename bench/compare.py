@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from command_line import time_training_run
-from table import Row, draw_chart, format_table, judge
+from table import Row, draw_chart, format_table, judge, rows_of
 
 HERE = Path(__file__).resolve().parent
 # glibc keeps what PyTorch frees, in huge pages, where it would hand it back and fault it in again at each step.
@@ -66,18 +66,7 @@ def run_suite(cases: list[str], threads: int, folder: Path, options: argparse.Na
     command += ["--oracle", "cpu", "--export", folder, "--benchmark_format=json"]
     command += [f"--benchmark_min_time={options.seconds}", *["--avx2"] * options.avx2]
     report = json.loads(output_of(command, AVX2_ONLY if options.avx2 else {}, allowed=1))
-    rows = []
-    for entry in report["benchmarks"]:
-        case, contender = entry["name"].removesuffix("/manual_time").split("/", 1)
-        row = {"case": case, "contender": contender, "device": report["context"]["device"]}
-        if "error_message" not in entry:
-            role, precision = entry["label"].split()
-            figures = {key: entry[key] for key in ("median_us", "spread")}
-            flops = round(entry["GFLOP/s"] * entry["median_us"] * 1e3)
-            rows.append(row | {"role": role, "precision": precision, "flops": flops} | figures)
-        elif not entry["error_message"].startswith("declined"):
-            rows.append(row | {"error": entry["error_message"]})
-    return rows
+    return [row for row in rows_of(report) if "declined" not in row]
 
 
 def run_rivals(files: list[Path], threads: int, options: argparse.Namespace) -> list[Row]:

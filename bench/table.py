@@ -1,5 +1,6 @@
 """The speed targets, and the table and chart that bench/compare.py makes of its timings."""
 
+import math
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,29 @@ NETWORKS = ["cnn_bilstm", "dae", "mlstm", "dilated"]
 ENOUGH_OF_THE_LIMIT = 0.75
 
 
+def rows_of(report: dict[str, Any]) -> list[Row]:
+    """From bench_suite's JSON. A row without figures has an "error", or the reason that it "declined"."""
+    rows = []
+    for entry in report["benchmarks"]:
+        case, contender = entry["name"].removesuffix("/manual_time").split("/", 1)
+        row = {"case": case, "contender": contender, "device": report["context"]["device"]}
+        if "error_message" in entry:
+            message = entry["error_message"]
+            rows.append(row | {"declined" if message.startswith("declined") else "error": message})
+        else:
+            role, precision = entry["label"].split()
+            figures = {key: entry[key] for key in ("median_us", "spread")}
+            flops = round(entry["GFLOP/s"] * entry["median_us"] * 1e3)
+            rows.append(row | {"role": role, "precision": precision, "flops": flops} | figures)
+    return rows
+
+
 def targets_of(case: str, device: str) -> list[tuple[tuple[str, ...], float]]:
     """Each is a ratio to reach against the fastest of the rivals named; "cuDNN" stands for "cuDNN: standard" too."""
     kind, task, *settings = case.split()
     if device == "cuda":
+        if kind == "search":
+            return [(("PyTorch",), 20)]
         if kind in NETWORKS:
             return [(("PyTorch graph",), 2 if kind == "dae" else 3)] * (task == "train")
         return [(("cuDNN",), 2)] * (kind in ("lstm", "conv", "multiscale") and task == "gradient")
@@ -48,15 +68,16 @@ def judge(rows: list[Row], device: str, untuned: bool) -> list[Contest]:
         groups[row["case"], row["threads"]].append(row)
     contests = []
     for (case, threads), group in groups.items():
-        ours, rivals, limits = ([r for r in group if r.get("role") == role] for role in ("ours", "rival", "limit"))
+        timed = [row for row in group if "error" not in row]
+        ours, rivals, limits = ([r for r in timed if r["role"] == role] for role in ("ours", "rival", "limit"))
         for rival in rivals:  # A rival may leave threads idle, as we do, where that is faster.
             for other in rows:
                 same = all(other.get(key) == rival[key] for key in ("case", "contender", "precision"))
-                if same and other["threads"] < threads and other["median_us"] < rival["median_us"]:
+                if same and other["threads"] < threads and other.get("median_us", math.inf) < rival["median_us"]:
                     rival |= {key: other[key] for key in ("median_us", "spread")} | {"used": other["threads"]}
         limit = max(limits, key=lambda row: row["median_us"], default=None)
-        for row in group:
-            if ours and "error" not in row and row["role"] != "limit":
+        for row in timed:
+            if ours and row["role"] != "limit":
                 row["gflops"] = ours[0]["flops"] / row["median_us"] / 1e3
                 row["ratio"] = row["median_us"] / ours[0]["median_us"]
                 row |= {"share": limit["median_us"] / row["median_us"]} if limit else {}

@@ -18,6 +18,11 @@ if(dnnl_FOUND)
   target_link_libraries(bench_suite PRIVATE DNNL::dnnl)
 endif()
 
+if(WATTSPLIT_HAS_CUDA)
+  add_subdirectory(cuda)
+  target_link_libraries(bench_suite PRIVATE bench_on_cuda)
+endif()
+
 # This checks results, and looks at no time.
 add_test(NAME bench_suite COMMAND bench_suite --threads 2 --benchmark_min_time=0
   "dense gradient inputs=70 outputs=50" "conv gradient batch=3 dilation=4" "lstm gradient batch=3 hidden=20"

@@ -43,7 +43,7 @@ __device__ inline Pair sum_over_block(Pair mine, int width) {
 /// A block owns `width` columns and every gridDim.x-th band of rows; a thread, one column of one row of each band.
 /// Whichever block finishes last adds up all the blocks' partial sums, always in the same order.
 template <class Sum>
-__global__ void __launch_bounds__(kSumThreads, 1) column_sums_kernel(ColumnSums<Sum> job) {
+__global__ void __launch_bounds__(kSumThreads, 2) column_sums_kernel(ColumnSums<Sum> job) {
   const int lanes = kSumThreads / job.width;
   const int lane = threadIdx.x / job.width;
   const int column = blockIdx.y * job.width + threadIdx.x % job.width;

@@ -23,9 +23,9 @@ struct Parts {
   template <class Load>
   __device__ Quad sum(int group, int row, int column, const Load& load) const {
     constexpr int kBatch = 16;
-    const float* element = at(0, group, row, column);
     Quad total{};
     for (int first = 0; first < count; first += kBatch) {
+      const float* element = at(first, group, row, column);
       Quad loaded[kBatch] = {};
 #pragma unroll
       for (int n = 0; n < kBatch; ++n, element += part_size()) {
