@@ -8,7 +8,8 @@ from gpu_stages import HERE, Stages
 from table import Row
 
 CASE = "search train"
-METHOD = """The search: ours is the wall time of `wattsplit tune`, from reading the data to testing the winner. PyTorch's is
+METHOD = """\
+The search: ours is the wall time of `wattsplit tune`, from reading the data to testing the winner. PyTorch's is
 SCALED: its step is timed at each trial's shape, and multiplied by the steps that the trial's repeats took in ours.
 That is one training at a time, and leaves out PyTorch's batching, validation, set-up and choice of trials."""
 
