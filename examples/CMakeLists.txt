@@ -5,3 +5,8 @@ add_test(NAME example_own_network COMMAND example_own_network)
 add_executable(example_cuda_ladders cuda_ladders.cpp)
 target_link_libraries(example_cuda_ladders PRIVATE wattsplit::nn wattsplit::ladders)
 add_test(NAME example_cuda_ladders COMMAND example_cuda_ladders)
+
+add_executable(example_vector_kernels vector_kernels.cpp)
+target_link_libraries(example_vector_kernels PRIVATE wattsplit::nn wattsplit_vectors)
+set_target_properties(example_vector_kernels PROPERTIES UNITY_BUILD OFF)
+add_test(NAME example_vector_kernels COMMAND example_vector_kernels)

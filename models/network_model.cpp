@@ -40,7 +40,7 @@ class NetworkModel : public Model {
             named<Scaling>(settings.at("scaling"),
                            {{"minmax", Scaling::minmax}, {"standard", Scaling::standard}, {"mains", Scaling::mains}})),
         shape_{in_context("window", [&] { return steps_of(settings.at("window"), signature_.step); })},
-        network_(build(0)) {
+        network_(build(Parameters::kBlank)) {
     shape_ = window_shape(*network_, shape_.steps, static_cast<int>(signature_.inputs.size()));
     const Json& stride = settings.at("stride");
     stride_ = stride == "window" ? shape_.output_steps

@@ -9,9 +9,9 @@ namespace wattsplit {
 namespace {
 
 Parameter add_glorot(Parameters& parameters, const std::string& name, const Shape& shape, int taps) {
-  parameters.reserve(shape);
-  return parameters.add(name, shape,
-                        glorot_uniform(shape, taps * shape.time, taps * shape.channels, parameters.random()));
+  return parameters.draw(name, shape, [&](Random& random) {
+    return glorot_uniform(shape, taps * shape.time, taps * shape.channels, random);
+  });
 }
 
 }  // namespace
@@ -54,8 +54,8 @@ LstmLayer::LstmLayer(Parameters& parameters, const std::string& name, int inputs
                      bool bidirectional)
     : bidirectional_(bidirectional), input_(add_glorot(parameters, name + ".input", {groups, inputs, 4 * hidden}, 1)) {
   const Shape recurrent{groups, hidden, 4 * hidden};
-  parameters.reserve(recurrent);
-  recurrent_ = parameters.add(name + ".recurrent", recurrent, orthogonal(recurrent, parameters.random()));
+  recurrent_ =
+      parameters.draw(name + ".recurrent", recurrent, [&](Random& random) { return orthogonal(recurrent, random); });
   // The forget gate starts open, so that gradients reach far back from the first update.
   std::vector<float> bias(groups * 4 * hidden);
   for (int group = 0; group < groups; ++group) std::fill_n(&bias[(4 * group + 1) * hidden], hidden, 1.0F);

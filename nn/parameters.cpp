@@ -33,6 +33,12 @@ Parameter Parameters::add(const std::string& name, const Shape& shape, float val
   return add(name, shape, std::vector<float>(shape.size(), value), trained);
 }
 
+Parameter Parameters::draw(const std::string& name, const Shape& shape,
+                           const std::function<std::vector<float>(Random&)>& values) {
+  reserve(shape);
+  return blank_ ? add(name, shape, 0.0F) : add(name, shape, values(random_));
+}
+
 Arrays Parameters::save() const {
   Arrays arrays;
   for (const auto& [name, parameter] : named_) {

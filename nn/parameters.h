@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,13 +22,17 @@ struct Parameter {
 class Parameters {
  public:
   static constexpr int64_t kMostValues = 1 << 28;
+  /// The seed of a network whose weights are to be loaded. None are drawn, which takes seconds for a large LSTM.
+  static constexpr uint64_t kBlank = -1;
 
-  explicit Parameters(uint64_t seed) : random_(seed) {}
+  explicit Parameters(uint64_t seed) : random_(seed), blank_(seed == kBlank) {}
 
   /// Throws InputError if the network would grow past kMostValues; call it before making a large array.
   void reserve(const Shape& shape) const;
   Parameter add(const std::string& name, const Shape& shape, std::span<const float> values, bool trained = true);
   Parameter add(const std::string& name, const Shape& shape, float value, bool trained = true);
+  /// Adds what values(random()) gives, or zeros if the seed was kBlank.
+  Parameter draw(const std::string& name, const Shape& shape, const std::function<std::vector<float>(Random&)>& values);
   Random& random() { return random_; }
 
   /// The trained values and then the state, each array padded to a cache line.
@@ -43,6 +48,7 @@ class Parameters {
 
  private:
   Random random_;
+  bool blank_;
   std::vector<float> values_;
   int trained_size_ = 0;
   std::map<std::string, Parameter> named_;

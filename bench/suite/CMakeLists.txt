@@ -1,15 +1,12 @@
 find_package(benchmark REQUIRED)
 find_package(CLI11 REQUIRED)
-find_package(hwy REQUIRED)
 
 # A contender enters by being linked in.
 add_executable(bench_suite case.cpp contest.cpp cpu_limits.cpp main.cpp problem.cpp)
-target_link_libraries(bench_suite PRIVATE wattsplit::experiments benchmark::benchmark CLI11::CLI11 hwy::hwy
+target_link_libraries(bench_suite PRIVATE wattsplit::experiments benchmark::benchmark CLI11::CLI11 wattsplit_vectors
                       OpenMP::OpenMP_CXX)
 target_compile_options(bench_suite PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-get_target_property(instruction_sets wattsplit_kernels COMPILE_DEFINITIONS)
-set_source_files_properties(cpu_limits.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2
-                            COMPILE_DEFINITIONS "${instruction_sets}")
+set_source_files_properties(cpu_limits.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)
 
 # Debian 12's oneDNN is 2.6, far older than the one inside PyTorch, so a newer one is used or none.
 find_package(dnnl 3 CONFIG QUIET)
