@@ -2,10 +2,12 @@
 """Runs the benchmark suite beside PyTorch and ONNX Runtime, prints the table, and writes it as JSON and as a chart.
 
 All get the same inputs and weights, and their results are checked before they are timed. The exit status is 1 if any
-check failed; a missed target only shows in the table. Needs the packages in bench/requirements.txt.
+check failed; a missed target only shows in the table. Needs the packages in bench/requirements.txt, and on a
+CPU jemalloc.
 """
 
 import argparse
+import ctypes.util
 import json
 import os
 import random
@@ -21,8 +23,11 @@ from command_line import time_training_run
 from table import Row, draw_chart, format_table, judge, rows_of
 
 HERE = Path(__file__).resolve().parent
-# glibc keeps what PyTorch frees, in huge pages, where it would hand it back and fault it in again at each step.
-TUNED_ALLOCATOR = "glibc.malloc.mmap_max=0:glibc.malloc.trim_threshold=17179869184:glibc.malloc.hugetlb=1"
+# jemalloc keeps what PyTorch frees, in huge pages, where glibc hands it back and faults it in again at each step.
+TUNED_ALLOCATOR = {
+    "LD_PRELOAD": "libjemalloc.so.2",
+    "MALLOC_CONF": "oversize_threshold:0,thp:always,metadata_thp:auto,dirty_decay_ms:-1,muzzy_decay_ms:-1",
+}
 AVX2_ONLY = {"ATEN_CPU_CAPABILITY": "avx2", "ONEDNN_MAX_CPU_ISA": "AVX2", "MKL_ENABLE_INSTRUCTIONS": "AVX2"}
 
 
@@ -75,7 +80,7 @@ def run_rivals(files: list[Path], threads: int, options: argparse.Namespace) -> 
     environment = AVX2_ONLY if options.avx2 else {}
     text = output_of(command, environment)
     if options.device == "cpu":
-        text += output_of([*command, "--tuned"], environment | {"GLIBC_TUNABLES": TUNED_ALLOCATOR})
+        text += output_of([*command, "--tuned"], environment | TUNED_ALLOCATOR)
     rows = [json.loads(line) for line in text.splitlines()]
     # Nothing makes ONNX Runtime do without AVX-512.
     return [row for row in rows if not (options.avx2 and row["contender"] == "ONNX Runtime")]
@@ -125,6 +130,8 @@ def main() -> int:
     options = parser.parse_args()
     if not (options.programs / "bench_suite").exists():
         sys.exit(f"{options.programs} holds no bench_suite; build it with ./run test")
+    if options.device == "cpu" and ctypes.util.find_library("jemalloc") is None:
+        sys.exit("PyTorch's tuned allocator is missing; install libjemalloc2")
     if options.command_line and (options.avx2 or options.device != "cpu"):
         parser.error("--command-line goes with neither --avx2 nor --device cuda")
 

@@ -16,7 +16,7 @@ enum class Role {
   limit,  ///< Does the case's flops() or moves its bytes() and nothing else, so it has no results to check.
 };
 
-/// A contender, set up for one problem. It is called once and checked, and then timed.
+/// A contender, set up for one problem. It is run and checked, and then timed.
 struct Entry {
   Program run;                       ///< Queues the whole of the case's work once.
   std::function<void()> wait;        ///< Waits for that. By default, the problem's device does.

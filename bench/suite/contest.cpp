@@ -70,22 +70,27 @@ void Contest::set_up(const Contender& contender) {
   problem_ = std::make_unique<Problem>(*test_, *network_, *device_);
   entry_ = contender.prepare(*problem_);
   if (!entry_.wait) entry_.wait = [this] { device_->synchronize(); };
-  entry_.run();
-  entry_.wait();
-  if (contender.role != Role::limit)
+  // These runs also warm up. Only inference gives the same results again, which may come from another path by then.
+  for (int run = 0; run < 3; ++run) {
+    entry_.run();
+    entry_.wait();
+    if (contender.role == Role::limit || (run > 0 && test_->pass != Pass::infer)) continue;
     check_results(entry_.results ? entry_.results() : problem_->results(), expected_, contender.precision == "float32");
+  }
   current_ = &contender;
 }
 
 void Contest::time(const Contender& contender, benchmark::State& state) {
   if (current_ != &contender) set_up(contender);
   std::vector<double> times;
-  for ([[maybe_unused]] auto iteration : state) {
+  const auto time_burst = [&] {
     const Stopwatch watch;
     for (int call = 0; call < burst_; ++call) entry_.run();
     entry_.wait();
-    state.SetIterationTime(times.emplace_back(watch.seconds() / burst_));
-  }
+    return times.emplace_back(watch.seconds() / burst_);
+  };
+  for ([[maybe_unused]] auto iteration : state) state.SetIterationTime(time_burst());
+  while (times.size() < 3) time_burst();
   const double median = quantile(times, 0.5);
   constexpr const char* kRoles[] = {"ours", "rung", "rival", "limit"};
   state.SetLabel(fmt::format("{} {}", kRoles[static_cast<int>(contender.role)], contender.precision));

@@ -88,7 +88,7 @@ struct Bundle {
 };
 
 int threads_for(const Workers& workers, const Lstm& op) {
-  return workers.threads_for(op.y.size() * (op.inputs + op.hidden) / 8);
+  return workers.threads_for(op.y.size() * (op.inputs + op.hidden + 32) / 8);  // A cell costs about 32 inputs' worth.
 }
 
 /// One turn of a bundle: from the gates z before their activations, updates c and writes h. It is two loops because

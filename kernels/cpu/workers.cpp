@@ -53,7 +53,7 @@ float* Scratch::reserve(int64_t count) {
 }
 
 int Workers::threads_for(int64_t cycles) const {
-  constexpr int64_t kWorthAThread = 10'000;
+  constexpr int64_t kWorthAThread = 20'000;
   return static_cast<int>(std::clamp<int64_t>(cycles / kWorthAThread, 1, std::ssize(own_)));
 }
 
