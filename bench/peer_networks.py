@@ -40,9 +40,9 @@ class Recurrent(nn.LSTM):
         return super().forward(x)[0]
 
 
-def convolution(name: str, inputs: int, outputs: int, taps: int, dilation: int = 1, bias: bool = True) -> nn.Module:
+def convolution(name: str, inputs: int, outputs: int, taps: int, dilation: int = 1, **options: int) -> nn.Module:
     padding = dilation * (taps // 2) if taps % 2 else "same"
-    return named(name, nn.Conv1d(inputs, outputs, taps, padding=padding, dilation=dilation, bias=bias))
+    return named(name, nn.Conv1d(inputs, outputs, taps, padding=padding, dilation=dilation, **options))
 
 
 def norm(name: str, channels: int) -> nn.Module:
@@ -50,8 +50,10 @@ def norm(name: str, channels: int) -> nn.Module:
 
 
 class Normalised(nn.Sequential):
-    def __init__(self, name: str, inputs: int, outputs: int, taps: int, dilation: int = 1) -> None:
-        super().__init__(convolution(name, inputs, outputs, taps, dilation, bias=False), norm(name, outputs))
+    def __init__(self, name: str, inputs: int, outputs: int, taps: int, dilation: int = 1, groups: int = 1) -> None:
+        super().__init__(
+            convolution(name, inputs, outputs, taps, dilation, bias=False, groups=groups), norm(name, outputs)
+        )
 
 
 def cnn_bilstm(settings: Settings, inputs: int, targets: int) -> nn.Module:
@@ -124,8 +126,10 @@ class Residual(nn.Sequential):
 
 
 def dilated(settings: Settings, inputs: int, targets: int) -> nn.Module:
-    width = settings["width"]
-    blocks = [Residual(Normalised(f"block{n}", width, width, 3, 2 ** (n % 12))) for n in range(settings["blocks"])]
+    groups, width = settings["groups"], settings["groups"] * settings["width"]
+    blocks = [
+        Residual(Normalised(f"block{n}", width, width, 3, 2 ** (n % 12), groups)) for n in range(settings["blocks"])
+    ]
     return nn.Sequential(
         ChannelsLast(Normalised("stem", inputs, width, 3), nn.ReLU(), *blocks), named("head", nn.Linear(width, targets))
     )
@@ -156,11 +160,11 @@ def our_views(network: nn.Module, of: Callable[[Tensor], Tensor | None]) -> dict
     """For each of our arrays, the views of of(PyTorch's tensors) that make it, and the axis along which they join."""
     views: dict[str, tuple[int, list[Tensor]]] = {}
 
-    def add(name: str, tensor: Tensor | None, axis: int) -> None:
+    def add(name: str, tensor: Tensor | None, axis: int, groups: int = 1) -> None:
         if tensor is not None and (values := of(tensor)) is not None:
             # Reversing the axes takes [out, in, taps] to [taps, in, out].
             view = values[(..., *[None] * (3 - values.dim()))].permute(2, 1, 0)
-            views.setdefault(name, (axis, []))[1].append(view)
+            views.setdefault(name, (axis, []))[1].extend(view.chunk(groups, 2))
 
     for module in network.modules():
         name = getattr(module, "our_name", "")
@@ -174,7 +178,7 @@ def our_views(network: nn.Module, of: Callable[[Tensor], Tensor | None]) -> dict
             for ours, tensor in zip(["scale", "shift", "running_mean", "running_variance"], tensors, strict=True):
                 add(f"{name}.{ours}", tensor, 2)
         elif name:
-            add(f"{name}.weights", module.weight, 0)
+            add(f"{name}.weights", module.weight, 0, getattr(module, "groups", 1))
             add(f"{name}.bias", module.bias, 2)
     return views
 

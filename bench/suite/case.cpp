@@ -55,17 +55,20 @@ Layer tanh_layer(const Case& /*test*/, Parameters& /*parameters*/, int /*inputs*
 
 Layer drop_layer(const Case& /*test*/, Parameters& /*parameters*/, int /*inputs*/) { return dropout_layer(0.25F); }
 
-/// Blocks of relu(batch_norm(conv(x)) + x) whose dilation doubles, between a stem and a head.
+/// Blocks of relu(batch_norm(conv(x)) + x) whose dilation doubles, between a stem and a head. Its `groups` are stacks
+/// side by side, each of that `width`.
 std::unique_ptr<Network> dilated_stack(const Case& test) {
   auto network = std::make_unique<Sequential>(0);
   Parameters& parameters = network->parameters;
-  const int width = test.integer("width");
-  network->add(ConvBlock(parameters, "stem", test.integer("inputs"), width, 3));
+  const int groups = test.integer("groups"), channels = groups * test.integer("width");
+  network->add(ConvBlock(parameters, "stem", test.integer("inputs"), channels, 3));
   for (int n = 0; n < test.integer("blocks"); ++n) {
-    const ConvBlock block(parameters, fmt::format("block{}", n), width, width, 3, 1 << n % 12);
-    network->add([block](Tape& tape, const Tensor& x) { return block(tape, x, x); });
+    const std::string name = fmt::format("block{}", n);
+    const Conv1d conv(parameters, name, channels, channels, 3, {.dilation = 1 << n % 12, .groups = groups}, false);
+    const BatchNormLayer norm(parameters, name, channels, /*relu=*/true);
+    network->add([conv, norm](Tape& tape, const Tensor& x) { return norm(tape, conv(tape, x), x); });
   }
-  network->add(Dense(parameters, "head", width, test.integer("targets")));
+  network->add(Dense(parameters, "head", channels, test.integer("targets")));
   return network;
 }
 
@@ -90,7 +93,7 @@ const std::map<std::string, Kind>& kinds() {
        {"batch=32 steps=48 inputs=28 targets=1 filters=8 kernel=5 hidden=[48,48] dropout=[0.15,0.45,0.2]", spec_model}},
       {"dae", {"batch=64 steps=128 inputs=4 targets=1 filters=8 code=128", spec_model}},
       {"mlstm", {"batch=64 steps=128 inputs=1 targets=5 width=40", spec_model}},
-      {"dilated", {"batch=32 steps=256 inputs=4 targets=4 width=48 blocks=8", dilated_stack}}};
+      {"dilated", {"batch=32 steps=256 inputs=4 targets=4 width=48 blocks=8 groups=1", dilated_stack}}};
   return all;
 }
 
@@ -120,8 +123,9 @@ Case::Case(const std::string& line) : text(line) {
     const Json given = parse_settings(std::move(words));
     for (const auto& [key, value] : given.items()) {
       if (!settings.contains(key)) throw InputError("{} has these settings: {}", kind, kinds().at(kind).defaults);
-      if (settings[key].is_number() && !(value.is_number_integer() && value >= 1 && value <= 1 << 20))
-        throw InputError("{} must be a whole number from 1 to 2^20", key);
+      const int most = key == "groups" || key == "taps" || key == "blocks" ? 1 << 10 : 1 << 20;
+      if (settings[key].is_number() && !(value.is_number_integer() && value >= 1 && value <= most))
+        throw InputError("{} must be a whole number from 1 to {}", key, most);
       settings[key] = value;
     }
     if (1.0 * integer("batch") * integer("steps") * integer("inputs") > 0x1p30)

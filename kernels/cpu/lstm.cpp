@@ -82,7 +82,7 @@ struct Bundle {
 
   Upcoming upcoming_saved(const Lstm& op, int turn) const {
     Upcoming upcoming;
-    if (op.saved != nullptr && turn >= 0) upcoming.add(saved(op, turn), saved(op, turn + 1));
+    if (op.saved != nullptr && turn >= 0) upcoming.add({saved(op, turn), 1, size * kSavedPerUnit * op.hidden});
     return upcoming;
   }
 };
@@ -222,9 +222,9 @@ void backpropagate_part(const LstmGradient& op, const Deal& deal, int group, int
   const int hidden = lstm.hidden, gates = 4 * hidden, stacked = d_weights.rows;
   const int passed_back = hidden + (dx ? lstm.inputs : 0);
   const int urgent = std::min(passed_back, round_up(hidden, kPanelWidth));
-  const auto [weights_data, dz_data, inputs_data, back_data, dh_data, dc_data] =
+  const auto [weights_data, dz_data, inputs_data, back_data, zeros, dc_data] =
       scratch.take(Right::packed_size(gates, passed_back), kBlockRows * padded(gates), kBlockRows * padded(stacked),
-                   kBlockRows * padded(passed_back), kBundle * padded(hidden), kBundle * padded(hidden));
+                   kBlockRows * padded(passed_back), hidden, kBundle * padded(hidden));
   const Right weights = Right::packed(weights_data, gates);
   const auto weight_row = [&](int n) {
     return n < hidden ? &lstm.recurrent_weights.at(group * hidden + n, 0)
@@ -235,6 +235,7 @@ void backpropagate_part(const LstmGradient& op, const Deal& deal, int group, int
   const View dy = op.dy.slice(group * hidden, hidden);
   const View dz{dz_data, kBlockRows, gates, padded(gates)}, inputs{inputs_data, kBlockRows, stacked, padded(stacked)};
   const View back{back_data, kBlockRows, passed_back, padded(passed_back)};
+  fill(0, hidden, zeros);
   for (int i = 0; i < kBlockRows; ++i) inputs.at(i, stacked - 1) = 1;
 
   Start so_far;
@@ -242,8 +243,7 @@ void backpropagate_part(const LstmGradient& op, const Deal& deal, int group, int
     const Bundle bundle(lstm, deal, group, index);
     const int block_turns = kBlockRows / bundle.size;
     const View dc{dc_data, bundle.size, hidden, padded(hidden)};
-    View dh{dh_data, bundle.size, hidden, 0};
-    fill(0, hidden, dh.data);
+    View dh{zeros, bundle.size, hidden, 0};
     fill(0, bundle.size * padded(hidden), dc.data);
     for (int last = lstm.steps - 1; last >= 0; last -= block_turns) {
       const int turns = std::min(block_turns, last + 1), rows = turns * bundle.size;

@@ -104,8 +104,8 @@ void multiply_rows(const Matmul& op, const Normaliser* norm, const Share& share,
     const View bias = bias_of(op, share.group, of_b.left, c);
     Upcoming upcoming;
     const int next = std::min(kBlockRows, share.block.rows - i - rows);
-    if (c.contiguous()) upcoming.add(&c.at(rows, 0), &c.at(rows + next, 0));
-    if (first && last) expect_rows(op.a, share.group, top + rows, next, upcoming);
+    upcoming.add(c.row_range(rows, next));
+    if (first && last) upcoming.add(newly_read(op.a, share.group, top + rows, next));
     multiply_block(op.a, share.group, {top, rows, of_b.top, of_b.rows}, b,
                    first && !accumulate ? Start{bias.data} : Start{c.data, c.stride}, c, buffers.windows, upcoming);
     if (last && accumulate && bias) put_rows(bias, {c, Write::accumulate});
@@ -157,7 +157,7 @@ void multiply_block_transposed(const Windows& a, int group, const Block& block, 
     }
   };
   // A tile walks down a column of A, and rows a large power of two apart would evict each other.
-  if (a.row_stride % 128 == 0) return add_piece(Piece::whole(copy_block(a, group, block, buffer)));
+  if (a.row_stride % 256 == 0) return add_piece(Piece::whole(copy_block(a, group, block, buffer)));
   for_each_piece(a, group, block, buffer, add_piece);
 }
 
@@ -183,7 +183,7 @@ void multiply_share_transposed(const Matmul& op, const Share& share, int first_k
       if (share.column_sums) add_column_sums(b, depth, {share.column_sums.slice(j, columns), write(share.column_sums)});
       Upcoming upcoming;
       for (const Windows* operand : {&op.a, &op.b})
-        expect_rows(*operand, share.group, k + depth, std::min(depth, end_k - k - depth), upcoming);
+        upcoming.add(newly_read(*operand, share.group, k + depth, std::min(depth, end_k - k - depth)));
       for (int i = 0; i < share.block.rows; i += kBlockDepth) {
         const View c = share.c.row_range(i, std::min(kBlockDepth, share.block.rows - i)).slice(j, columns);
         multiply_block_transposed(op.a, share.group, {k, depth, share.block.top + i, c.rows}, b,

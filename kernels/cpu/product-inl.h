@@ -61,22 +61,47 @@ struct Start {
 /// multiply-adds. The processor's own prefetcher cannot do that, since it only follows loads that have already begun.
 class Upcoming {
  public:
-  void add(const float* first, const float* end) {
-    if (count_ < kMost && first < end) spans_[count_++] = {first, end};
+  /// Cache lines, `stride` floats apart.
+  struct Lines {
+    const float* first;
+    int64_t stride;
+  };
+
+  void add(const View& view) {
+    if (count_ == kMost || view.size() <= 0) return;
+    const int straddled = view.stride % kLine != 0 ? 1 : 0;
+    grids_[count_++] = view.contiguous()
+                           ? Grid{{view.data, kLine}, static_cast<int>(ceil_div(view.size(), kLine)), 1, 0}
+                           : Grid{{view.data, view.stride}, view.rows, ceil_div(view.columns, kLine) + straddled, 0};
   }
 
-  /// Where the next `lines` cache lines to fetch begin; null if none are left.
-  const float* take(int lines) {
-    if (count_ == 0) return nullptr;
-    auto& [next, end] = spans_[count_ - 1];
-    if (next + lines * 16 < end) return std::exchange(next, next + lines * 16);
-    --count_;
-    return end - lines * 16;  // Never past the end, where another thread may be writing.
+  bool empty() const { return count_ == 0; }
+
+  /// The next `lines` to fetch. They never go past a view's last row, where another thread may be writing.
+  Lines take(int lines) {
+    Grid& grid = grids_[count_ - 1];
+    const Lines taken{grid.column.first + std::min(grid.done, grid.rows - lines) * grid.column.stride,
+                      grid.column.stride};
+    grid.done += lines;
+    if (grid.done >= grid.rows) {
+      grid = {{grid.column.first + kLine, grid.column.stride}, grid.rows, grid.columns - 1, 0};
+      if (grid.columns == 0) --count_;
+    }
+    return taken;
   }
 
  private:
-  static constexpr int kMost = 4;
-  std::pair<const float*, const float*> spans_[kMost];
+  static constexpr int kLine = 16, kMost = 3;
+
+  /// A view's lines, fetched column by column.
+  struct Grid {
+    Lines column;
+    int rows;
+    int columns;
+    int done;
+  };
+
+  Grid grids_[kMost];
   int count_ = 0;
 };
 

@@ -61,11 +61,10 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
     for_each_sum(sums, strip.c, 0, 0, [](Vector& sum, float* /*place*/, int /*count*/) { sum = splat(0); });
   }
 
-  // Smaller tiles have no loads to spare for fetching ahead. With nothing to fetch, a tile fetches B, which it reads
-  // anyway.
+  // Smaller tiles have no loads to spare for fetching ahead. With nothing to fetch, a tile asks for a line that it has.
   constexpr bool kFetches = Rows > 2 && Vectors > 1;
-  const float* ahead = kFetches && strip.upcoming != nullptr ? strip.upcoming->take(a.taps * a.depth) : nullptr;
-  if (ahead == nullptr) ahead = strip.b.data;
+  Upcoming::Lines ahead{strip.b.data, 0};
+  if (kFetches && strip.upcoming != nullptr && !strip.upcoming->empty()) ahead = strip.upcoming->take(a.taps * a.depth);
 
   const float* b = strip.b.data;
   for (int tap = 0; tap < a.taps; ++tap) {
@@ -73,7 +72,7 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
     for (const float* end = b + a.depth * strip.b.row_stride; b != end; b += strip.b.row_stride) {
       add_outer_product(column, a.row_stride, b, strip.b.panel_stride, sums);
       column += a.depth_stride;
-      if constexpr (kFetches) __builtin_prefetch(std::exchange(ahead, ahead + 16), 0, 2);
+      if constexpr (kFetches) __builtin_prefetch(std::exchange(ahead.first, ahead.first + ahead.stride), 0, 2);
     }
   }
 

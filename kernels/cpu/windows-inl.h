@@ -102,14 +102,13 @@ void for_each_piece(const Windows& windows, int group, const Block& block, float
   }
 }
 
-/// Adds to `upcoming` the source's rows that these rows of windows will be the first to read, as near as one span can.
-inline void expect_rows(const Windows& windows, int group, int top, int rows, Upcoming& upcoming) {
-  if (windows.in_steps != windows.out_steps || windows.row_stride > 3 * windows.channels) return;
+/// The source's rows that these rows of windows will be the first to read; empty if the windows skip steps.
+inline View newly_read(const Windows& windows, int group, int top, int rows) {
+  if (windows.in_steps != windows.out_steps) return {};
   const int lead = std::clamp(windows.offset + std::max(0, (windows.taps - 1) * windows.dilation), 0, windows.in_steps);
-  const auto row = [&](int index) {
-    return windows.data + group * windows.group_stride + std::min(index + lead, windows.rows()) * windows.row_stride;
-  };
-  upcoming.add(row(top), row(top + rows));
+  const int first = std::min(top + lead, windows.rows());
+  return {const_cast<float*>(windows.data) + group * windows.group_stride + first * windows.row_stride,
+          std::min(rows, windows.rows() - first), windows.channels, windows.row_stride};
 }
 
 }  // namespace wattsplit::cpu::HWY_NAMESPACE

@@ -22,13 +22,13 @@ Case norm_case(Shape x, bool relu, bool residual, bool training, bool with_stati
 }
 
 // Without gradients this works in place, and the CPU makes one kernel of the two.
-Case after_a_convolution(Shape x) {
+Case after_a_convolution(Shape x, int groups = 1) {
   const Shape column{1, 1, x.channels};
   return {"after a convolution " + x.text(),
-          {x, {3, x.channels, x.channels}, column, column},
+          {x, {3 * groups, x.channels / groups, x.channels / groups}, column, column},
           [=](Tape& tape, const Tensors& in) {
             const Tensor statistic = tape.constant(column, std::vector(x.channels, 0.5F));
-            return batch_norm(tape, conv1d(tape, in[0], in[1], {}, {.dilation = 2}),
+            return batch_norm(tape, conv1d(tape, in[0], in[1], {}, {.dilation = 2, .groups = groups}),
                               {in[2], in[3], statistic, statistic}, false, in[0]);
           },
           {},
@@ -43,7 +43,8 @@ const std::vector<Case> kLargeNorms{norm_case({5, 13, 17}, true, false, true, tr
                                     norm_case({3, 43, 131}, false, true, false, true),
                                     norm_case({3, 67, 65}, false, false, true, true),
                                     after_a_convolution({5, 43, 37}),
-                                    after_a_convolution({1, 5, 390})};
+                                    after_a_convolution({1, 5, 390}),
+                                    after_a_convolution({3, 29, 63}, 3)};
 
 WATTSPLIT_CHECK_OP(Norm, kSmallNorms, kLargeNorms)
 
