@@ -114,6 +114,7 @@ void Contest::export_to(const std::filesystem::path& file) const {
 std::string Contest::profile(double seconds) const {
   const Problem problem(*test_, *network_, *device_);
   std::vector<Program> programs;
+  programs.reserve(problem.kernels.size());
   for (const Kernel& kernel : problem.kernels) programs.push_back(device_->compile({kernel}));
   std::vector<std::vector<double>> times(programs.size());
   for (const Stopwatch total; times[0].size() < 3 || total.seconds() < seconds;) {

@@ -74,6 +74,8 @@ int run_suite(const Options& options) {
           contest_for(test).time(contender, state);
         } catch (const Declined& reason) {
           state.SkipWithError(fmt::format("declined: {}", reason.what()).c_str());
+        } catch (const InputError&) {
+          throw;
         } catch (const std::exception& error) {
           state.SkipWithError(error.what());
           ++failures;

@@ -44,6 +44,7 @@ Problem::Problem(const Case& test_case, const Network& network, Device& on)
   const Tensor second = tape.constant(y.shape(), uniform_values(y.shape(), 2));
   if (test.pass == Pass::gradient) backward_from(y, second);
   if (test.pass == Pass::train) {
+    if (!y.needs_gradient()) throw InputError("{}: there are no weights to train", test.text);
     optimiser_.emplace(weights, UpdateRule{}, Schedule{}).minimise(tape, masked_loss(tape, LossKind::mse, y, second));
   }
   kernels = tape.take_kernels();
