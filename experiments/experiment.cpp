@@ -5,6 +5,7 @@
 #include "experiments/features.h"
 #include "experiments/model_defaults.h"
 #include "experiments/search_space.h"
+#include "experiments/starting_point.h"
 #include "support/digest.h"
 
 namespace wattsplit {
@@ -17,6 +18,8 @@ std::string digest_of_readings(const Frame& frame) {
 
 Experiment::Experiment(Spec spec) : spec_(std::move(spec)) {
   if (spec_.targets().empty()) throw InputError("{}: targets: name at least one load to learn", spec_.origin);
+  if (spec_.json.contains("start_from"))
+    start_ = in_context(spec_.origin + ": start_from", [&] { return adopt_starting_point(spec_, notes_); });
   load_homes();
   in_context(spec_.origin, [&] {
     split_homes(homes_, spec_.json.at("split"), spec_.targets());
@@ -39,13 +42,21 @@ void Experiment::load_homes() {
   for (const Json& settings : spec_.json.at("models"))
     std::ranges::copy(spec_.inputs_of(settings), std::back_inserter(inputs));
   Names wanted = columns_for(inputs);
-  std::ranges::copy(spec_.targets(), std::back_inserter(wanted));
+  const Names targets = spec_.targets();
+  std::ranges::copy(targets, std::back_inserter(wanted));
 
   for (std::size_t n = 0; n < spec_.home_count(); ++n) {
     HomeData& home = homes_.emplace_back(HomeData{spec_.home_name(n), spec_.home_spec(n)});
     in_context(spec_.home_place(n), [&] {
-      home.spec.keep_only(wanted);
+      const Names unmetered = spec_.home(n).value("unmetered", Names());
+      Names metered = wanted;
+      for (const std::string& name : unmetered) {
+        if (std::ranges::count(targets, name) == 0) throw InputError("unmetered: \"{}\" is not a target", name);
+        std::erase(metered, name);
+      }
+      home.spec.keep_only(metered);
       home.frame = load_excluding(home.spec, home.excluded);
+      for (const std::string& name : unmetered) home.frame.columns[name].assign(home.frame.grid.rows(), kMissing);
       std::ranges::copy(check_coverage(columns_for(inputs), home.frame), std::back_inserter(home.frame.notes));
       if (home.frame.grid.step != step()) {
         throw InputError("its step is {}, but the first home's is {}; give all homes one \"step\"",
@@ -54,8 +65,7 @@ void Experiment::load_homes() {
     });
     for (const std::string& note : home.frame.notes)
       notes_.push_back(spec_.home_count() > 1 ? home.name + ": " + note : note);
-    Json& data = spec_.json.at("data");
-    (data.is_array() ? data.at(n) : data).emplace("step", format_duration(step()));
+    spec_.home(n).emplace("step", format_duration(step()));
   }
 }
 
@@ -68,6 +78,11 @@ Json Experiment::checksums() const {
       if (std::filesystem::is_regular_file(file)) sums["files"][name] = digest_of_file(file, "SHA256");
     }
     sums["readings"][home.name] = digest_of_readings(home.frame);
+  }
+  if (start_) {
+    Digest weights("SHA256");
+    for (const auto& [name, array] : start_->arrays) weights.add(std::as_bytes(std::span(array.values)));
+    sums["start_from"] = weights.finish();
   }
   return sums;
 }

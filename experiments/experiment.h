@@ -25,6 +25,9 @@ class Experiment {
   /// SHA-256 of the sources that are single `files`, and of each home's `readings` as they lie on the grid.
   Json checksums() const;
 
+  /// Null unless the spec has a `start_from`.
+  const StartingPoint* starting_point() const { return start_ ? &*start_ : nullptr; }
+
   Signature signature(const Json& settings) const;
 
   /// What a model with these settings learns from: a record for each home, in order. They hold no test target.
@@ -37,6 +40,7 @@ class Experiment {
   Spec spec_;
   std::vector<HomeData> homes_;
   Names notes_;
+  std::optional<StartingPoint> start_;
   mutable std::mutex mutex_;
   mutable std::map<Names, std::vector<Record>> records_;
 };

@@ -105,7 +105,7 @@ JobResult run_job(const Experiment& experiment, const Job& job, const JobControl
     const auto model = make_model(job.settings, experiment.signature(job.settings));
     result.report = model->fit(experiment.records(job.settings), {&control.device, control.threads()},
                                {static_cast<uint64_t>(job.seed), supervisor.checkpoint(),
-                                [&](const Trainer& trainer) { return supervisor.watch(trainer); }});
+                                [&](const Trainer& trainer) { return supervisor.watch(trainer); }, experiment.starting_point()});
     result.seconds = supervisor.seconds();
     result.stopped = supervisor.stopped();
     const Hardware hardware{&control.device, control.threads()};

@@ -1,13 +1,37 @@
 #include "experiments/model_defaults.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "experiments/schema.h"
 #include "kernels/view.h"
 #include "support/json.h"
 
 namespace wattsplit {
+namespace {
+
+/// The default model sees two hours either way in a fine record, which takes in a washer's cycle. In a coarse one no
+/// appliance has a shape, so it sees most of a day, and is told the hour. Its training goes over the record some
+/// hundreds of times, up to a fixed amount of work.
+Json default_model_for(Seconds step, int64_t training_steps) {
+  constexpr int64_t kPasses = 300;
+  const bool fine = step < 10 * kMinute;
+  const int blocks = std::clamp<int>(std::bit_width<uint64_t>(ceil_div((fine ? 2 : 16) * kHour, step) - 1), 2, 11);
+  const int window = 4 << blocks, batch = std::max(2, (fine ? 4096 : 1024) / window);
+  return {
+      {"window", window},
+      {"extra_inputs", fine || step >= kDay ? Json::array() : Json::array({"calendar.hour"})},
+      {"floor", std::clamp<Seconds>((fine ? 1 : 8) * kHour / step, 2, window)},
+      {"blocks", blocks},
+      {"train",
+       {{"batch", batch}, {"steps", std::clamp<int64_t>(kPasses * training_steps / (window * batch), 1000, 8000)}}}};
+}
+
+}  // namespace
 
 Json complete_for_data(const Json& given, const std::string& name, Seconds step, int64_t training_steps) {
-  Json settings = Json::object();
+  Json settings = given.at("type") == "default" ? default_model_for(step, training_steps) : Json::object();
+  if (given.contains(Json::json_pointer("/train/epochs")) && settings.contains("train")) settings["train"]["steps"] = 0;
   // Paper 1's day windows suit a smart meter's half hours. By the minute, they would be few and very long.
   if (given.at("type") == "cnn_bilstm" && step < 10 * kMinute && !given.contains("window")) {
     settings = Json::parse(R"({"window": 128, "stride": 1, "filters": 16, "hidden": [64, 48],
@@ -18,7 +42,7 @@ Json complete_for_data(const Json& given, const std::string& name, Seconds step,
 
   // The default numbers of epochs are meant for epochs of full length. A short record gets more, for as many updates.
   const Json own = given.value("train", Json::object());
-  if (!settings.contains("train") || settings.at("stride") != 1 || is_range(own)) return settings;
+  if (!settings.contains("stride") || settings.at("stride") != 1 || is_range(own)) return settings;
   Json& train = settings.at("train");
   if (own.contains("epochs") || own.contains("steps") || own.contains("epoch_steps") || is_range(train.at("batch")))
     return settings;

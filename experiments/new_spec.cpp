@@ -42,17 +42,12 @@ Json new_spec(const GuessedHome& guess, Json source) {
   home["step"] = format_duration(*guess.home.step);
   home["sources"] = Json::array({source});
 
-  // Appliances show in the shape of a fine record. In a coarse one, the hour and the weather say more.
-  const bool fine = *guess.home.step < 10 * kMinute;
   std::vector<std::string> inputs{guess.mains};
   inputs.insert(inputs.end(), guess.weather.begin(), guess.weather.end());
-  if (!fine) inputs.insert(inputs.end(), {"calendar.hour", "calendar.weekend"});
-  const char* type = fine ? "mlstm" : "cnn_bilstm";
   return {{"data", home},
           {"inputs", inputs},
           {"targets", guess.targets},
-          {"split", {{"test", 0.2}, {"validation", 0.1}}},
-          {"models", {{type, {{"type", type}}}}}};
+          {"split", {{"test", 0.2}, {"validation", 0.1}}}};
 }
 
 }  // namespace wattsplit

@@ -83,11 +83,16 @@ Spec Spec::read(const std::filesystem::path& file, const SpecOverrides& override
 }
 
 Spec Spec::from_json(Json json, const std::filesystem::path& folder, const SpecOverrides& overrides) {
-  if (json.is_object() && !json.contains("models")) json["models"] = {{"mlstm", {{"type", "mlstm"}}}};
+  if (json.is_object() && !json.contains("models")) json["models"] = {{"default", {{"type", "default"}}}};
   for (const std::string& setting : overrides.settings)
     in_context("--set " + setting, [&] { apply_setting(json, setting); });
   const auto data_dir = overrides.data_dir.value_or(folder / complete(json).value("data_dir", "."));
   json["data_dir"] = std::filesystem::weakly_canonical(std::filesystem::absolute(data_dir)).string();
+  if (overrides.start_from) json["start_from"] = *overrides.start_from;
+  if (json.contains("start_from")) {  // What is not a file may be a shipped model's name.
+    const auto file = (overrides.start_from ? "" : folder) / json.at("start_from").get<std::filesystem::path>();
+    if (std::filesystem::exists(file)) json["start_from"] = std::filesystem::canonical(file).string();
+  }
   Spec spec{complete(json), "the spec", json.at("models")};
   select_models(spec.json.at("models"), overrides.models);
   check_names(spec);

@@ -12,6 +12,7 @@ struct SpecOverrides {
   std::optional<std::filesystem::path> data_dir;
   Names models;    ///< Keep only these.
   Names settings;  ///< Each "a.b.c=JSON".
+  std::optional<std::string> start_from;  ///< Relative to the current folder.
 };
 
 /// An experiment's description, checked, with its defaults filled in. docs/specs.md has the grammar.
@@ -33,6 +34,7 @@ struct Spec {
   const Json& home(std::size_t index) const {
     return json.at("data").is_array() ? json.at("data").at(index) : json.at("data");
   }
+  Json& home(std::size_t index) { return json.at("data").is_array() ? json.at("data").at(index) : json.at("data"); }
   std::string home_name(std::size_t index) const {
     return home(index).value("name", fmt::format("home_{}", index + 1));
   }

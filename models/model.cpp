@@ -1,6 +1,7 @@
 #include "models/model.h"
 
 #include "models/classical/classical.h"
+#include "models/default/default_model.h"
 #include "models/network_model.h"
 #include "models/networks.h"
 
@@ -16,6 +17,7 @@ std::unique_ptr<Network> make_network(const NetworkPlan& plan) {
 }
 
 std::unique_ptr<Model> make_model(const Json& settings, const Signature& signature) {
+  if (settings.at("type") == "default") return make_default_model(settings, signature);
   if (settings.contains("train")) return make_network_model(settings, signature);
   return named<decltype(&make_knn)>(
       settings.at("type"),

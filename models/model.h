@@ -64,10 +64,17 @@ struct Hardware {
   int threads = 1;
 };
 
+/// What a network of the same shape has saved.
+struct StartingPoint {
+  Arrays arrays;
+  std::vector<std::string> targets;
+};
+
 struct FitOptions {
   uint64_t seed = 0;
   const Arrays* checkpoint = nullptr;         ///< A network's Trainer::checkpoint() to go on from.
   std::function<bool(const Trainer&)> watch;  ///< See Trainer::run.
+  const StartingPoint* start = nullptr;       ///< To fine-tune: its weights and scalers are taken over.
 };
 
 struct FitReport {

@@ -1,5 +1,7 @@
 #include "models/network_model.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "models/networks.h"
@@ -12,24 +14,6 @@ constexpr int kLongestWindow = 1 << 17;
 constexpr int kMostValidationWindows = 4096;
 constexpr int kRowsPerPrediction = 8192;
 
-/// A number of steps, or a duration such as "1d".
-int steps_of(const Json& length, Seconds step) {
-  if (!length.is_string()) return length;
-  const Seconds duration = parse_duration(length.get<std::string>());
-  if (duration % step != 0 || duration / step > kLongestWindow) {
-    throw InputError("{} is not a whole number of {} steps, up to {}", length.dump(), format_duration(step),
-                     kLongestWindow);
-  }
-  return static_cast<int>(duration / step);
-}
-
-/// An even selection, since a network that answers for one step at a time would spend longer validating than training.
-void thin_out(std::vector<int>& starts, std::size_t most) {
-  if (starts.size() <= most) return;
-  for (std::size_t n = 0; n < most; ++n) starts[n] = starts[n * starts.size() / most];
-  starts.resize(most);
-}
-
 class NetworkModel : public Model {
  public:
   NetworkModel(const Json& settings, Signature signature)
@@ -39,12 +23,10 @@ class NetworkModel : public Model {
         scaling_(
             named<Scaling>(settings.at("scaling"),
                            {{"minmax", Scaling::minmax}, {"standard", Scaling::standard}, {"mains", Scaling::mains}})),
-        shape_{in_context("window", [&] { return steps_of(settings.at("window"), signature_.step); })},
+        shape_{steps_of(settings, "window", signature_.step)},
         network_(build(Parameters::kBlank)) {
     shape_ = window_shape(*network_, shape_.steps, static_cast<int>(signature_.inputs.size()));
-    const Json& stride = settings.at("stride");
-    stride_ = stride == "window" ? shape_.output_steps
-                                 : in_context("stride", [&] { return steps_of(stride, signature_.step); });
+    stride_ = settings.at("stride") == "window" ? shape_.output_steps : steps_of(settings, "stride", signature_.step);
     if (options_.loss == LossKind::cross_entropy && scaling_ == Scaling::standard) {
       throw InputError(R"(the loss "cross_entropy" needs targets from 0 to 1; set "scaling" to "minmax")");
     }
@@ -53,6 +35,11 @@ class NetworkModel : public Model {
   FitReport fit(std::span<const Record> records, const Hardware& hardware, const FitOptions& fit_options) override {
     network_ = build(options_.seed = fit_options.seed);
     scalers_ = fit_scalers(records, signature_, scaling_);
+    if (const StartingPoint* start = fit_options.start) {
+      if (start->targets != signature_.targets)
+        throw InputError("start_from: the targets must be its own, in its order: {}", fmt::join(start->targets, ", "));
+      in_context("start_from", [&] { load(start->arrays); });
+    }
     TrainingSeries series(*hardware.device, records, scalers_, shape_);
     Examples training = series.examples(Part::training, stride_);
     if (training.starts.empty()) throw InputError("no training window holds a reading; shorten the stride");
@@ -60,14 +47,7 @@ class NetworkModel : public Model {
     thin_out(validation.starts, kMostValidationWindows);
 
     Trainer trainer(*network_, *hardware.device, shape_, std::move(training), std::move(validation), options_);
-    if (fit_options.checkpoint != nullptr) trainer.restore(*fit_options.checkpoint);
-    trainer.run(fit_options.watch);
-    FitReport report{trainer.steps_done(), trainer.kept_epoch()};
-    for (const EpochLoss& loss : trainer.history()) {
-      report.training_loss.push_back(loss.training);
-      if (!std::isnan(loss.validation)) report.validation_loss.push_back(loss.validation);
-    }
-    return report;
+    return train(trainer, fit_options);
   }
 
   // A step's value is the mean of all the windows that answer for it.
@@ -160,6 +140,28 @@ class NetworkModel : public Model {
 };
 
 }  // namespace
+
+int steps_of(const Json& settings, const char* key, Seconds step) {
+  const Json& length = settings.at(key);
+  if (!length.is_string()) return length;
+  const Seconds duration = in_context(key, [&] { return parse_duration(length.get<std::string>()); });
+  if (duration % step != 0 || duration / step > kLongestWindow) {
+    throw InputError("{}: {} is not a whole number of {} steps, up to {}", key, length.dump(), format_duration(step),
+                     kLongestWindow);
+  }
+  return static_cast<int>(duration / step);
+}
+
+FitReport train(Trainer& trainer, const FitOptions& fit_options) {
+    if (fit_options.checkpoint != nullptr) trainer.restore(*fit_options.checkpoint);
+    trainer.run(fit_options.watch);
+    FitReport report{trainer.steps_done(), trainer.kept_epoch()};
+    for (const EpochLoss& loss : trainer.history()) {
+      report.training_loss.push_back(loss.training);
+      if (!std::isnan(loss.validation)) report.validation_loss.push_back(loss.validation);
+    }
+    return report;
+}
 
 TrainingOptions training_options(const Json& train) {
   using Kind = UpdateRule::Kind;

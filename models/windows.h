@@ -11,6 +11,14 @@ namespace wattsplit {
 /// absolute time, so a window is the same wherever its file starts. They may reach outside the record.
 std::vector<int> window_starts(const Inputs& inputs, const Rows& rows, const WindowShape& shape, int stride);
 
+/// Keeps an even selection, so that validating never takes longer than training.
+template <class Window>
+void thin_out(std::vector<Window>& windows, std::size_t most) {
+  if (windows.size() <= most) return;
+  for (std::size_t n = 0; n < most; ++n) windows[n] = windows[n * windows.size() / most];
+  windows.resize(most);
+}
+
 /// Scales `rows` of the inputs into `out` on the device. Rows outside the record repeat its first or last.
 void upload_inputs(Device& device, const Inputs& inputs, const Rows& rows, const Scaler& scaler, float* out);
 

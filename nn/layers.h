@@ -83,7 +83,8 @@ class BatchNormLayer {
 /// relu(batch_norm(conv(x)) + residual)
 class ConvBlock {
  public:
-  ConvBlock(Parameters& parameters, const std::string& name, int inputs, int outputs, int taps, int dilation = 1);
+  ConvBlock(Parameters& parameters, const std::string& name, int inputs, int outputs, int taps, int dilation = 1,
+            int groups = 1);
   Tensor operator()(Tape& tape, const Tensor& x, const Tensor& residual = {}) const;
 
  private:

@@ -43,8 +43,8 @@ Trainer::Trainer(Network& network, Device& device, const WindowShape& shape, Exa
       stopping_{options.patience} {
   const auto record_loss = [&](Tape& tape, const Batches& batches, const Examples& examples) {
     const Tensor targets = batches.targets(examples.targets, shape);
-    return masked_loss(tape, options.loss, network.forward(tape, batches.inputs(examples.inputs, shape.steps)),
-                       targets);
+    const Tensor output = network.forward(tape, batches.inputs(examples.inputs, shape.steps));
+    return options.objective ? options.objective(tape, output, targets) : masked_loss(tape, options.loss, output, targets);
   };
   optimiser_.minimise(training_tape_, record_loss(training_tape_, training_batches_, training_));
   training_step_ = training_tape_.compile();
@@ -97,6 +97,7 @@ std::vector<int> Trainer::windows_of_epoch() {
 }
 
 float Trainer::train_epoch(const Watch& watch) {
+  if (training_.renew) training_.renew(static_cast<int>(history_.size()));
   for (int left = training_batches_.load(windows_of_epoch(), steps_done_); left > 0; --left) {
     training_step_();
     ++steps_done_;

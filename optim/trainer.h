@@ -20,6 +20,8 @@ struct TrainingOptions {
   int epoch_steps = 500;  ///< An epoch is a pass over the windows, or this many batches of them if that is less.
   int steps = 0;          ///< If not 0, exactly this many updates, and no early stop.
   uint64_t seed = 0;
+  /// If set, it takes the place of `loss`.
+  std::function<MeanLoss(Tape&, const Tensor& output, const Tensor& targets)> objective;
 };
 
 /// Windows of one series, with the targets that count for them. The views are on the device.
@@ -27,6 +29,8 @@ struct Examples {
   View inputs;
   View targets;  ///< NaN where a step has no reading, or belongs to another part of the split.
   std::vector<int> starts;
+  /// If set, it rewrites the series before each epoch, given the epoch's number from 0.
+  std::function<void(int epoch)> renew;
 };
 
 struct EpochLoss {
@@ -54,6 +58,7 @@ class Trainer {
   void run(const Watch& watch = {});
 
   int64_t steps_done() const { return steps_done_; }
+  int epoch_steps() const { return epoch_steps_; }
   /// How many steps there will be in all, if the validation loss does not improve again.
   int64_t expected_steps() const;
   bool stops_early() const { return options_.steps == 0 && !validation_.starts.empty(); }

@@ -53,6 +53,7 @@ INSTANTIATE_TEST_SUITE_P(
             {"type": "residual", "layers": [{"type": "batch_norm", "activation": "relu"}, {"type": "bilstm", "hidden": 2}]}, {"type": "multiscale"},
             {"type": "flatten"}, {"type": "dropout", "rate": 0.01}, {"type": "reshape", "steps": 10}, {"type": "lstm", "hidden": 5},
             {"type": "activation", "activation": "tanh"}, {"type": "dense", "units": 3}], )" SHORT "}}",
+        R"({"type": "default", "window": 16, "floor": 4, "blocks": 2, "width": 6, "members": 2, )" SHORT "}}",
         R"({"type": "knn"})", R"({"type": "random_forest", "trees": 5})", R"({"type": "co"})", R"({"type": "fhmm"})"));
 
 TEST_P(EachType, LearnsSavesLoadsAndPredictsTheSame) {

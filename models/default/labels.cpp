@@ -1,0 +1,40 @@
+#include "models/default/labels.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace wattsplit {
+
+// The lower quartile, if it is small and a fifth of all readings lie at it. A load that always varies has no standby.
+float find_standby(const Record& record, int load, float unit) {
+  std::vector<float> readings;
+  for (int64_t row = 0; row < record.targets.steps; ++row) {
+    const float watts = record.targets.at(row, load);
+    if (record.parts[row] == Part::training && !std::isnan(watts)) readings.push_back(watts);
+  }
+  if (readings.empty()) return NAN;
+  const auto quartile = readings.begin() + std::ssize(readings) / 4;
+  std::ranges::nth_element(readings, quartile);
+  const float level = *quartile;
+  const auto near = std::ranges::count_if(readings, [&](float w) { return std::abs(w - level) < kOnShare * unit; });
+  return level > 0 && level < unit / 5 && 5 * near >= std::ssize(readings) ? level : 0;
+}
+
+int Labels::row_at(double share) const {
+  return on_rows[std::ranges::lower_bound(energy_up_to, share * energy_up_to.back()) - energy_up_to.begin()];
+}
+
+Labels make_labels(const Record& record, Part part, int load, float standby, float unit) {
+  Labels labels{std::vector<float>(record.targets.steps, NAN)};
+  for (int row = 0; row < record.targets.steps; ++row) {
+    const float watts = record.targets.at(row, load) - standby;
+    if (record.parts[row] != part || std::isnan(watts)) continue;
+    labels.watts[row] = std::max(watts, 0.0F);
+    if (watts < kOnShare * unit) continue;
+    labels.energy_up_to.push_back(watts + (labels.on_rows.empty() ? 0 : labels.energy_up_to.back()));
+    labels.on_rows.push_back(row);
+  }
+  return labels;
+}
+
+}  // namespace wattsplit

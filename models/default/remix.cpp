@@ -1,0 +1,115 @@
+#include "models/default/remix.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace wattsplit {
+namespace {
+
+int pick_row(const std::vector<int>& rows, Random& random) { return rows[random.below(std::ssize(rows))]; }
+
+double log_uniform(Random& random, double low, double high) { return low * std::pow(high / low, random.uniform()); }
+
+float or_zero(float watts) { return std::isnan(watts) ? 0 : watts; }
+
+/// The mains less the loads that are known.
+float unmetered(const Excerpt& excerpt, std::size_t step) {
+  float watts = excerpt.mains[step];
+  for (const std::vector<float>& load : excerpt.loads) watts -= or_zero(load[step]);
+  return watts;
+}
+
+}  // namespace
+
+Excerpt cut_excerpt(const LabelledHome& home, int64_t first_row, int steps) {
+  Excerpt excerpt{home.inputs, first_row, std::vector<float>(steps), {home.loads.size(), std::vector(steps, NAN)}};
+  for (int step = 0; step < steps; ++step) {
+    const int64_t row = std::clamp<int64_t>(first_row + step, 0, std::ssize(home.mains) - 1);
+    excerpt.mains[step] = home.mains[row];
+    if (row != first_row + step) continue;
+    for (std::size_t load = 0; load < home.loads.size(); ++load)
+      excerpt.loads[load][step] = home.loads[load].watts[row];
+  }
+  return excerpt;
+}
+
+Remixer::Remixer(std::vector<LabelledHome> homes, const RemixOptions& options, Seconds step, float unit)
+    : homes_(std::move(homes)), options_(options), step_(step), unit_(unit) {}
+
+template <class Size>
+const LabelledHome* Remixer::pick_home(Random& random, const Size& size) const {
+  const LabelledHome* picked = nullptr;
+  double total = 0;
+  for (const LabelledHome& home : homes_) {
+    const double weight = std::sqrt(static_cast<double>(size(home)));
+    total += weight;
+    if (random.uniform() * total < weight) picked = &home;
+  }
+  return picked;
+}
+
+Excerpt Remixer::draw(int steps, Random& random) const {
+  const LabelledHome& home = *pick_home(random, [](const LabelledHome& h) { return h.rows.size(); });
+  Excerpt excerpt = cut_excerpt(home, pick_row(home.rows, random) - steps / 2, steps);
+  if (random.uniform() < options_.background) swap_background(excerpt, random);
+  for (std::size_t load = 0; load < excerpt.loads.size(); ++load) {
+    if (random.uniform() < options_.swap) swap_load(excerpt, load, random);
+  }
+  while (random.uniform() < options_.decoys) add_decoy(excerpt, random);
+  return excerpt;
+}
+
+// A step without a label is left as it is, since what the load drew there cannot be taken out.
+void Remixer::swap_load(Excerpt& excerpt, std::size_t load, Random& random) const {
+  const LabelledHome* donor = pick_home(random, [&](const LabelledHome& h) {
+    return h.loads[load].on_rows.empty() ? 0 : h.rows.size();
+  });
+  if (donor == nullptr) return;
+  const Labels& other = donor->loads[load];
+  std::vector<float>& own = excerpt.loads[load];
+  const int anchor = random.uniform() < options_.focus ? other.row_at(random.uniform()) : pick_row(donor->rows, random);
+  const double anchor_step = random.uniform(0, static_cast<double>(own.size()));
+  const double gain = log_uniform(random, 1 / options_.rescale, options_.rescale);
+  const double pace = log_uniform(random, 1 / options_.stretch, options_.stretch);
+  const auto reading = [&](int64_t row) {
+    return row >= 0 && row < std::ssize(other.watts) ? or_zero(other.watts[row]) : 0.0F;
+  };
+  for (std::size_t step = 0; step < own.size(); ++step) {
+    if (std::isnan(own[step])) continue;
+    const auto row = static_cast<int64_t>(std::floor(anchor + pace * (static_cast<double>(step) - anchor_step)));
+    const auto watts = static_cast<float>(gain * reading(row));
+    excerpt.mains[step] += watts - own[step];
+    own[step] = watts;
+  }
+}
+
+// The other day is taken at the same time of day, which may be among the inputs.
+void Remixer::swap_background(Excerpt& excerpt, Random& random) const {
+  const LabelledHome& donor = *pick_home(random, [](const LabelledHome& h) { return h.rows.size(); });
+  const int steps = static_cast<int>(excerpt.mains.size());
+  const int64_t steps_per_day = kDay / step_, near = pick_row(donor.rows, random) - steps / 2;
+  const Excerpt other = cut_excerpt(donor, near + floor_mod(excerpt.first_row - near, steps_per_day), steps);
+  for (std::size_t load = 0; load < excerpt.loads.size(); ++load) {
+    for (int step = 0; step < steps; ++step) {
+      // Where the donor has no label, the load may be hiding in what it gives.
+      if (std::isnan(other.loads[load][step]) != std::isnan(excerpt.loads[load][step])) return;
+    }
+  }
+  for (int step = 0; step < steps; ++step) excerpt.mains[step] += unmetered(other, step) - unmetered(excerpt, step);
+}
+
+// Every home has loads that the training homes lack. A decoy is a level that switches on and off a few times.
+void Remixer::add_decoy(Excerpt& excerpt, Random& random) const {
+  const auto steps = static_cast<double>(excerpt.mains.size());
+  const double watts = unit_ * log_uniform(random, 0.05, 6);
+  const double length = log_uniform(random, 0.3, steps / 2), pause = length * log_uniform(random, 0.3, 5);
+  double begin = random.uniform(-length, steps);
+  do {
+    const double end = begin + length * log_uniform(random, 0.7, 1.4);
+    for (auto step = static_cast<int>(std::max(begin, 0.0)); step < std::min(end, steps); ++step)
+      excerpt.mains[step] += static_cast<float>(watts * (std::min<double>(end, step + 1) - std::max<double>(begin, step)));
+    begin = end + pause * log_uniform(random, 0.7, 1.4);
+  } while (random.uniform() < 0.6 && begin < steps);
+}
+
+}  // namespace wattsplit
