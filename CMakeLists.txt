@@ -11,7 +11,7 @@ option(WATTSPLIT_CUDA "Build the CUDA kernels if the toolkit is found" ON)
 include(cmake/settings.cmake)
 include(cmake/cuda.cmake)
 
-foreach(folder support report kernels nn optim data fetch fsr bayesopt models experiments apply profile cli)
+foreach(folder support report kernels nn optim data fetch fsr bayesopt models experiments apply profile reproduce cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
 add_executable(wattsplit data_commands.cpp experiment_commands.cpp fetch_command.cpp main.cpp options.cpp predict_command.cpp
-  profile_command.cpp)
-target_link_libraries(wattsplit PRIVATE wattsplit::apply wattsplit::profile wattsplit::experiments wattsplit::fetch CLI11::CLI11)
+  profile_command.cpp reproduce_command.cpp)
+target_link_libraries(wattsplit PRIVATE wattsplit::apply wattsplit::profile wattsplit::reproduce wattsplit::experiments wattsplit::fetch CLI11::CLI11)
 wattsplit_glue(wattsplit)

@@ -23,6 +23,7 @@ struct Context {
 void add_experiment_commands(CLI::App& app, Context& context);
 void add_predict_command(CLI::App& app, Context& context);
 void add_profile_command(CLI::App& app, Context& context);
+void add_reproduce_command(CLI::App& app, Context& context);
 void add_data_commands(CLI::App& app, Context& context);
 void add_fetch_command(CLI::App& app, Context& context);
 
@@ -31,8 +32,12 @@ void add_fetch_command(CLI::App& app, Context& context);
 struct MachineOptions {
   std::string device = "auto";
   int threads = 0;
+  int jobs = 0;
 
   void add_to(CLI::App& command);
+  void add_jobs_to(CLI::App& command);
+  /// For a long command: it joins the other MPI ranks, if any, and from here on Ctrl-C only asks it to stop.
+  Session start_session(Context& context) const;
 };
 
 /// How to read a file, where it does not say so itself.

@@ -33,7 +33,6 @@ void add_training_command(CLI::App& command, Command kind, Context& context) {
     SpecOptions spec;
     MachineOptions machine;
     std::optional<std::string> out;
-    int jobs = 0;
   };
   const auto options = std::make_shared<Options>();
   options->spec.add_to(command);
@@ -41,17 +40,12 @@ void add_training_command(CLI::App& command, Command kind, Context& context) {
   command.add_option("--model", options->spec.overrides.models, "Only this model of the spec's")
       ->allow_extra_args(false);
   options->machine.add_to(command);
-  command.add_option("--jobs", options->jobs, "Trainings side by side; by default one a thread, or 8 a GPU")
-      ->check(CLI::Range(1, 1024));
+  options->machine.add_jobs_to(command);
+  command.add_option("--from", options->spec.overrides.start_from,
+                     "Fine-tune this saved network, or a shipped one such as uk-homes");
   command.callback([options, kind, &context] {
-    context.cluster = Cluster::join();
-    Spec spec = options->spec.read();
-    const Session session{context.console,
-                          Machine::choose(options->machine.device, options->machine.threads, options->jobs,
-                                          context.console, context.cluster.get()),
-                          context.interrupted, context.cluster.get()};
-    context.catch_interrupts();
-    const RunOutcome outcome = run_experiment(kind, std::move(spec), options->out, session);
+    const Session session = options->machine.start_session(context);
+    const RunOutcome outcome = run_experiment(kind, options->spec.read(), options->out, session);
     if (outcome.metrics.is_null()) return;
     print(format_scores(outcome.metrics));
     context.console.say("The results are in " + outcome.folder.string());

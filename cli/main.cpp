@@ -24,6 +24,7 @@ int run(int argc, char** argv, wattsplit::Context& context) {
     add_experiment_commands(app, context);
     add_predict_command(app, context);
     add_profile_command(app, context);
+    add_reproduce_command(app, context);
     add_data_commands(app, context);
     add_fetch_command(app, context);
     try {

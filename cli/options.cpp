@@ -13,6 +13,19 @@ void MachineOptions::add_to(CLI::App& command) {
   command.add_option("--threads", threads, "CPU threads; by default one a core")->check(CLI::Range(1, 1024));
 }
 
+void MachineOptions::add_jobs_to(CLI::App& command) {
+  command.add_option("--jobs", jobs, "Trainings side by side; by default one a thread, or 8 a GPU")
+      ->check(CLI::Range(1, 1024));
+}
+
+Session MachineOptions::start_session(Context& context) const {
+  context.cluster = Cluster::join();
+  Session session{context.console, Machine::choose(device, threads, jobs, context.console, context.cluster.get()),
+                  context.interrupted, context.cluster.get()};
+  context.catch_interrupts();
+  return session;
+}
+
 void ReadingOptions::add_to(CLI::App& command) {
   const auto text = [&](const char* option, const char* key, const char* help) {
     return command.add_option_function<std::string>(

@@ -135,12 +135,7 @@ void predict_stream(const PredictOptions& options, const SavedModel& saved, Cont
 
 void predict_folder(const PredictOptions& options, const SavedModel& saved, Context& context) {
   if (options.out.empty() || options.out == "-") throw InputError("--homes needs a folder to write, as --out");
-  context.cluster = Cluster::join();
-  const Session session{
-      context.console,
-      Machine::choose(options.machine.device, options.machine.threads, 0, context.console, context.cluster.get()),
-      context.interrupted, context.cluster.get()};
-  context.catch_interrupts();
+  const Session session = options.machine.start_session(context);
   const std::optional<HomesTally> tally = predict_homes(
       saved, {options.homes, options.out, options.request(), options.price, options.summary_only}, session);
   context.cluster.reset();  // The ranks part in good order, whatever the exit status.

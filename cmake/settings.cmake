@@ -44,6 +44,18 @@ function(wattsplit_embed target file function)
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
 endfunction()
 
+# wattsplit_embed_folder(TARGET FOLDER FUNCTION) does so for the JSON files below FOLDER, as a map from path to text.
+function(wattsplit_embed_folder target folder function)
+  file(GLOB_RECURSE names CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/*.json)
+  foreach(name IN LISTS names)
+    file(READ ${folder}/${name} text)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${name})
+    string(APPEND entries "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+  endforeach()
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/embedded_folder.cpp.in ${function}.cpp @ONLY)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+endfunction()
+
 # wattsplit_glue(TARGET) is for code that only moves settings and JSON about. Most of its build time is the JSON
 # library's, so that is precompiled, and optimised lightly.
 function(wattsplit_glue target)

@@ -120,14 +120,22 @@ Json gather_metrics(const Experiment& experiment, const std::vector<JobResult>& 
 RunOutcome run_experiment(Command command, Spec spec, const std::optional<std::filesystem::path>& out,
                           const Session& session) {
   in_context(spec.origin, [&] { check_command(command, spec); });
-  const Experiment experiment(std::move(spec));
+  return run_experiment(command, Experiment(std::move(spec)), out, session);
+}
+
+Json work_of(const Experiment& experiment) {
+  return {{"spec", experiment.spec().json}, {"data_sha256", experiment.checksums()}};
+}
+
+RunOutcome run_experiment(Command command, const Experiment& experiment,
+                          const std::optional<std::filesystem::path>& out, const Session& session) {
   if (session.cluster != nullptr && session.cluster->rank() != 0) {
     Scheduler::serve(experiment, session);
     return {};
   }
   Console& console = session.console;
   const Json& json = experiment.spec().json;
-  const Json work{{"spec", json}, {"data_sha256", experiment.checksums()}};
+  const Json work = work_of(experiment);
   // A batch queue may start a search's command again after it has ended. That is no fault, and changes nothing.
   if (const auto metrics = out && command == Command::tune ? RunFiles{*out}.metrics_of(work) : std::nullopt) {
     const Scheduler dismissed(experiment, session);

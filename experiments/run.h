@@ -1,7 +1,7 @@
 #pragma once
 
+#include "experiments/experiment.h"
 #include "experiments/session.h"
-#include "experiments/spec.h"
 
 namespace wattsplit {
 
@@ -19,5 +19,11 @@ struct RunOutcome {
 /// list it under `failures`; if all do, this throws.
 RunOutcome run_experiment(Command command, Spec spec, const std::optional<std::filesystem::path>& out,
                           const Session& session);
+/// The same, on data that has been read. The spec must suit the command: for a search it has ranges and a `tune`.
+RunOutcome run_experiment(Command command, const Experiment& experiment,
+                          const std::optional<std::filesystem::path>& out, const Session& session);
+
+/// What tells one run from another (see RunFolder).
+Json work_of(const Experiment& experiment);
 
 }  // namespace wattsplit

@@ -22,8 +22,10 @@ Reconstruction scored(std::vector<double> values, const std::vector<double>& rea
   return {std::move(values), mean_of_readings(errors)};
 }
 
-SeriesAnalysis analyse_series(std::span<const float> series, const Settings& settings, std::size_t day) {
-  SeriesAnalysis result{.decomposition = Decomposer(series, settings).decompose(day)};
+}  // namespace
+
+SeriesAnalysis analyse_series(std::span<const float> series, const Decomposer& waves, const Settings& settings, std::size_t day) {
+  SeriesAnalysis result{.decomposition = waves.decompose(day)};
   const std::vector<double> readings = readings_on(series, settings, day);
   result.fsr = scored(result.decomposition.combine(ComponentSet().set()), readings);
   if (auto values = conventional_fourier(series, settings, day)) {
@@ -32,11 +34,9 @@ SeriesAnalysis analyse_series(std::span<const float> series, const Settings& set
   return result;
 }
 
-}  // namespace
-
 DayAnalysis analyse_day(std::span<const float> load, std::span<const float> weather, const Settings& settings,
                         std::size_t day) {
-  DayAnalysis result{analyse_series(load, settings, day), analyse_series(weather, settings, day)};
+  DayAnalysis result{analyse_series(load, Decomposer(load, settings), settings, day), analyse_series(weather, Decomposer(weather, settings), settings, day)};
   result.correlations = correlate(result.load.decomposition, result.weather.decomposition);
   result.selected = select(result.correlations, settings.threshold);
   result.load.selected = result.load.decomposition.combine(result.selected);

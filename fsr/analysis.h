@@ -31,6 +31,10 @@ struct DayAnalysis {
   double selected_correlation = 0;  ///< Between load.selected and weather.selected.
 };
 
+/// One day of one series, with no `selected`. `waves` was made from the series; many days can share it.
+SeriesAnalysis analyse_series(std::span<const float> series, const Decomposer& waves, const Settings& settings,
+                              std::size_t day);
+
 /// Everything about one day. `load` and `weather` are [days, steps_per_day] with NaN for gaps; `day` counts from 0.
 DayAnalysis analyse_day(std::span<const float> load, std::span<const float> weather, const Settings& settings,
                         std::size_t day);

@@ -32,7 +32,7 @@ auto planning_london_with(Member FetchRequest::* member, const Value& value) {
 }
 
 TEST(Catalogue, EveryEntryHasTermsAndWellFormedFiles) {
-  ASSERT_EQ(list_catalogue().size(), 5);
+  ASSERT_EQ(list_catalogue().size(), 6);
   for (const CatalogueEntry& entry : list_catalogue()) {
     EXPECT_NE(entry.credit, "");
     EXPECT_NE(entry.licence, "");

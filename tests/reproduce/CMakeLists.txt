@@ -1,0 +1,1 @@
+wattsplit_test(reproduce SOURCES comparison_test.cpp LIBRARIES wattsplit::reproduce)
