@@ -6,6 +6,8 @@
 namespace wattsplit {
 namespace {
 
+constexpr std::size_t kPaces = 16;  // In one excerpt.
+
 int pick_row(const std::vector<int>& rows, Random& random) { return rows[random.below(std::ssize(rows))]; }
 
 double log_uniform(Random& random, double low, double high) { return low * std::pow(high / low, random.uniform()); }
@@ -17,6 +19,14 @@ float unmetered(const Excerpt& excerpt, std::size_t step) {
   float watts = excerpt.mains[step];
   for (const std::vector<float>& load : excerpt.loads) watts -= or_zero(load[step]);
   return watts;
+}
+
+/// Adds a load that runs for `length` steps, neither whole, and returns when it ends.
+double add_run(std::vector<float>& mains, double begin, double length, double watts) {
+  const double end = begin + length;
+  for (auto step = static_cast<int>(std::max(begin, 0.0)); step < end && step < std::ssize(mains); ++step)
+    mains[step] += static_cast<float>(watts * (std::min<double>(end, step + 1) - std::max<double>(begin, step)));
+  return end;
 }
 
 }  // namespace
@@ -55,29 +65,34 @@ Excerpt Remixer::draw(int steps, Random& random) const {
   for (std::size_t load = 0; load < excerpt.loads.size(); ++load) {
     if (random.uniform() < options_.swap) swap_load(excerpt, load, random);
   }
-  while (random.uniform() < options_.decoys) add_decoy(excerpt, random);
+  while (random.uniform() < options_.decoys) {
+    random.uniform() < 0.5 ? add_switched_decoy(excerpt, random) : add_thermostat_decoy(excerpt, random);
+  }
   return excerpt;
 }
 
 // A step without a label is left as it is, since what the load drew there cannot be taken out.
 void Remixer::swap_load(Excerpt& excerpt, std::size_t load, Random& random) const {
-  const LabelledHome* donor = pick_home(random, [&](const LabelledHome& h) {
-    return h.loads[load].on_rows.empty() ? 0 : h.rows.size();
-  });
+  const LabelledHome* donor =
+      pick_home(random, [&](const LabelledHome& h) { return h.loads[load].on_rows.empty() ? 0 : h.rows.size(); });
   if (donor == nullptr) return;
   const Labels& other = donor->loads[load];
   std::vector<float>& own = excerpt.loads[load];
   const int anchor = random.uniform() < options_.focus ? other.row_at(random.uniform()) : pick_row(donor->rows, random);
-  const double anchor_step = random.uniform(0, static_cast<double>(own.size()));
   const double gain = log_uniform(random, 1 / options_.rescale, options_.rescale);
-  const double pace = log_uniform(random, 1 / options_.stretch, options_.stretch);
-  const auto reading = [&](int64_t row) {
-    return row >= 0 && row < std::ssize(other.watts) ? or_zero(other.watts[row]) : 0.0F;
-  };
+  // The pace changes now and then, so that each phase of a cycle gets a length of its own.
+  std::vector<double> rows(own.size());
+  double position = 0, pace = 1;
+  for (std::size_t step = 0; step < own.size(); ++step) {
+    if (step % (own.size() / kPaces + 1) == 0) pace = log_uniform(random, 1 / options_.stretch, options_.stretch);
+    rows[step] = position += pace;
+  }
+  const double shift = anchor + 0.5 - rows[random.below(std::ssize(rows))];
   for (std::size_t step = 0; step < own.size(); ++step) {
     if (std::isnan(own[step])) continue;
-    const auto row = static_cast<int64_t>(std::floor(anchor + pace * (static_cast<double>(step) - anchor_step)));
-    const auto watts = static_cast<float>(gain * reading(row));
+    const auto row = static_cast<int64_t>(std::floor(rows[step] + shift));
+    const float watts =
+        row >= 0 && row < std::ssize(other.watts) ? static_cast<float>(gain) * or_zero(other.watts[row]) : 0;
     excerpt.mains[step] += watts - own[step];
     own[step] = watts;
   }
@@ -98,18 +113,29 @@ void Remixer::swap_background(Excerpt& excerpt, Random& random) const {
   for (int step = 0; step < steps; ++step) excerpt.mains[step] += unmetered(other, step) - unmetered(excerpt, step);
 }
 
-// Every home has loads that the training homes lack. A decoy is a level that switches on and off a few times.
-void Remixer::add_decoy(Excerpt& excerpt, Random& random) const {
+// Every home has loads that the training homes lack. This one is a level that switches on and off a few times.
+void Remixer::add_switched_decoy(Excerpt& excerpt, Random& random) const {
   const auto steps = static_cast<double>(excerpt.mains.size());
-  const double watts = unit_ * log_uniform(random, 0.05, 6);
-  const double length = log_uniform(random, 0.3, steps / 2), pause = length * log_uniform(random, 0.3, 5);
+  const double watts = unit_ * log_uniform(random, 0.05, 20);
+  const double length = log_uniform(random, 0.3, steps / (watts > 6 * unit_ ? 30 : 2));  // A shower is soon over.
+  const double pause = length * log_uniform(random, 0.3, 5);
   double begin = random.uniform(-length, steps);
   do {
-    const double end = begin + length * log_uniform(random, 0.7, 1.4);
-    for (auto step = static_cast<int>(std::max(begin, 0.0)); step < std::min(end, steps); ++step)
-      excerpt.mains[step] += static_cast<float>(watts * (std::min<double>(end, step + 1) - std::max<double>(begin, step)));
-    begin = end + pause * log_uniform(random, 0.7, 1.4);
+    begin = add_run(excerpt.mains, begin, length * log_uniform(random, 0.7, 1.4), watts);
+    begin += pause * log_uniform(random, 0.7, 1.4);
   } while (random.uniform() < 0.6 && begin < steps);
+}
+
+// An oven or a hob: it heats up, as a washer does, and then its thermostat switches it.
+void Remixer::add_thermostat_decoy(Excerpt& excerpt, Random& random) const {
+  const double minute = static_cast<double>(kMinute) / static_cast<double>(step_);
+  const double watts = unit_ * log_uniform(random, 1.5, 6);
+  const double period = minute * log_uniform(random, 0.7, 10), duty = random.uniform(0.2, 0.75);
+  double begin = random.uniform(0, static_cast<double>(excerpt.mains.size()));
+  const double end = begin + minute * log_uniform(random, 15, 120);
+  for (double length = minute * log_uniform(random, 2, 15); begin < end;
+       length = period * duty * log_uniform(random, 0.8, 1.25))
+    begin = add_run(excerpt.mains, begin, length, watts) + period * (1 - duty) * log_uniform(random, 0.8, 1.25);
 }
 
 }  // namespace wattsplit

@@ -50,7 +50,8 @@ class Remixer {
   const LabelledHome* pick_home(Random& random, const Size& size) const;
   void swap_load(Excerpt& excerpt, std::size_t load, Random& random) const;
   void swap_background(Excerpt& excerpt, Random& random) const;
-  void add_decoy(Excerpt& excerpt, Random& random) const;
+  void add_switched_decoy(Excerpt& excerpt, Random& random) const;
+  void add_thermostat_decoy(Excerpt& excerpt, Random& random) const;
 
   std::vector<LabelledHome> homes_;
   RemixOptions options_;
