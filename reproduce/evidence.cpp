@@ -41,7 +41,7 @@ Evidence test_reconstruction(const Study& study, const Json& query) {
           fmt::format("MAE ({})", query.at("unit").get<std::string>())};
 }
 
-/// For each day with a year of history, the correlation between the sums of the selected components.
+/// For each day with a year of history, the correlation between the sums of the selected components; 0 if none is.
 std::vector<double> selected_correlations(const fsr::Decomposer& load, const Column& weather,
                                           const fsr::Settings& settings) {
   const fsr::Decomposer other(weather, settings);
@@ -51,7 +51,8 @@ std::vector<double> selected_correlations(const fsr::Decomposer& load, const Col
     if (a.lacks_history.any()) continue;
     const fsr::Decomposition b = other.decompose(day);
     const fsr::ComponentSet chosen = fsr::select(fsr::correlate(a, b), settings.threshold);
-    correlations[day] = fsr::spearman(a.combine(chosen), b.combine(chosen));
+    if (std::isnan(a.dc + b.dc)) continue;
+    correlations[day] = chosen.any() ? fsr::spearman(a.combine(chosen), b.combine(chosen)) : 0;
   }
   return correlations;
 }
@@ -74,8 +75,7 @@ Evidence test_selection(const Study& study, const Json& query) {
       std::ranges::rotate(surrogate, surrogate.begin() + static_cast<std::ptrdiff_t>(days * settings.steps_per_day));
     }
     std::vector<double>& seed = differences.emplace_back(selected_correlations(load, surrogate, settings));
-    // A day on which nothing is selected has no correlation, which counts as 0.
-    for (std::size_t day = 0; day < seed.size(); ++day) seed[day] = real[day] - (std::isnan(seed[day]) ? 0 : seed[day]);
+    std::ranges::transform(real, seed, seed.begin(), std::minus<>());
   }
   const std::vector weights(real.size(), 1.0);
   return {known_days(differences, weights), "correlation",

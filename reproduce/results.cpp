@@ -25,30 +25,48 @@ void write_table(const fs::path& stem, const report::Table& for_people, const re
   write_file(stem.string() + ".tex", to_latex(for_people));
 }
 
+/// The claim is the title, so that the verdicts fit a phone's screen.
+report::Table table_of_cases(const Verdict& verdict) {
+  report::Table table = verdict_table({&verdict, 1});
+  table.title = verdict.claim;
+  for (Names& row : table.rows) row.erase(row.begin());
+  --table.text_columns;
+  table.notes.erase(table.notes.begin());
+  return table;
+}
+
 void add_cautions(report::Page& page, const Studies& studies) {
-  const auto any = [&](const auto& holds) { return std::ranges::any_of(studies, [&](const auto& entry) { return holds(entry.second); }); };
+  const auto any = [&](const auto& holds) {
+    return std::ranges::any_of(studies, [&](const auto& entry) { return holds(entry.second); });
+  };
   if (any([](const Study& study) { return study.is_stand_in(); }))
-    page.notice("Some of the paper's own data was not at hand, so stand-ins were used. They test its methods and claims; they do not reproduce its numbers.");
+    page.notice(
+        "Some of the paper's own data was not at hand, so stand-ins were used. They test its methods and claims; they "
+        "do not reproduce its numbers.");
   if (any([](const Study& study) { return !study.ready(); }))
     page.notice("Some experiments had no data. Their tables say what is needed, and how to get it.");
   if (any([](const Study& study) { return study.budget() == "quick"; }))
-    page.paragraph("The budget is quick: the networks train for far less than the paper's protocol asks, so a verdict on them is a first look.");
+    page.paragraph(
+        "The budget is quick: the networks train for far less than the paper's protocol asks, so a verdict on them is "
+        "a first look.");
 }
 
 void add_provenance(report::Page& page, const Studies& studies, const fs::path& folder) {
-  std::vector<std::pair<std::string, std::string>> facts{{"wattsplit", kVersion}};
+  std::set<std::string> said;
+  report::Table runs{fmt::format("The runs, by wattsplit {}", kVersion),
+                     {{"Folder", "Device"}},
+                     2,
+                     {"Each folder holds its spec, models, predictions, data checksums and a report of its own."}};
   for (const auto& [name, study] : studies) {
-    std::string text = study.provenance();
-    if (study.finished()) {
-      text += fmt::format(" Trained on {}. Its spec, models, checksums and own report are in {}.",
-                          study.metrics().at("provenance").at("device").get<std::string>(),
-                          study.folder().lexically_relative(folder).string());
-      for (const Json& failure : study.metrics().at("failures"))
-        text += fmt::format(" {} with seed {} failed: {}.", failure.value("model", ""), failure.value("seed", 0), failure.value("error", ""));
+    if (said.insert(study.provenance()).second) page.paragraph(study.provenance());
+    if (!study.finished()) continue;
+    runs.rows.push_back({study.folder().lexically_relative(folder), study.metrics().at("provenance").at("device")});
+    for (const Json& failure : study.metrics().at("failures")) {
+      page.notice(fmt::format("In {}, {} with seed {} is left out: {}.", name, failure.value("model", ""),
+                              failure.value("seed", 0), failure.value("error", "")));
     }
-    facts.emplace_back(name, text);
   }
-  page.facts(facts);
+  if (runs.rows.size() > 1) page.add(runs);
 }
 
 }  // namespace
@@ -72,8 +90,9 @@ std::string write_results(const Json& published, const Studies& studies, const f
   for (std::size_t row = 2; row < shown.rows.size(); ++row) {
     if (evidence.rows[row][0] == evidence.rows[row - 1][0]) shown.rows[row][0].clear();
   }
-  page.add(shown);
   write_table(folder / "verdicts", shown, evidence);
+  page.paragraph(evidence.notes.front());
+  for (const Verdict& verdict : verdicts) page.add(table_of_cases(verdict));
 
   page.section("Tables");
   for (const Json& entry : published.at("tables")) {

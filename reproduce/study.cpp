@@ -99,7 +99,8 @@ std::string Study::description() const {
   std::string text =
       fmt::format("{}{}, {} to {} at {}", is_stand_in() ? "Stand-in, not the paper's data: " : "", data_title(),
                   format_date(grid.first_day), format_date(grid.day(grid.rows() - 1)), format_duration(grid.step));
-  if (experiment_) text += fmt::format("; budget {}, {} seeds", budget_, spec().at("seeds").size());
+  if (experiment_)
+    text += fmt::format("; models trained at the {} budget with {} seeds", budget_, spec().at("seeds").size());
   if (data_.contains("example_day")) text += "; example day " + data_.at("example_day").get<std::string>();
   text += ".";
   if (data_.contains("note")) text += " " + data_.at("note").get<std::string>();

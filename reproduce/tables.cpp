@@ -171,7 +171,7 @@ class TableFiller {
     bool stand_in = false;
     for (const Row& row : rows_) {
       for (const Value& ours : row.values.front()) {
-        const std::string note = ours.study->provenance();
+        const std::string note = ours.study->ready() ? ours.study->description() : ours.study->provenance();
         if (std::ranges::count(notes, note) == 0) notes.push_back(note);
         stand_in = stand_in || ours.study->is_stand_in();
       }

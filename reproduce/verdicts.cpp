@@ -52,23 +52,20 @@ Outcome Verdict::outcome() const {
 }
 
 report::Finding Verdict::finding() const {
-  Names sentences;
+  Names tally;
   for (const Outcome kind : {Outcome::holds, Outcome::does_not_hold, Outcome::cannot_tell}) {
-    Names labels;
-    for (const Case& one : cases) {
-      if (one.outcome == kind) labels.push_back(one.label);
-    }
-    if (!labels.empty())
-      sentences.push_back(fmt::format("{}: {}.", title_of(std::string(outcome_name(kind))), fmt::join(labels, "; ")));
+    if (const auto count = std::ranges::count(cases, kind, &Case::outcome); count > 0)
+      tally.push_back(fmt::format("{} in {}", outcome_name(kind), count));
   }
-  if (std::ranges::any_of(cases, [](const Case& one) { return one.study->is_stand_in(); }))
-    sentences.emplace_back("Judged on stand-in data.");
+  const bool stand_in = std::ranges::any_of(cases, [](const Case& one) { return one.study->is_stand_in(); });
   const Outcome overall = outcome();
   return {std::string(outcome_name(overall)),
           overall == Outcome::holds           ? report::Tone::good
           : overall == Outcome::does_not_hold ? report::Tone::bad
                                               : report::Tone::neutral,
-          claim, fmt::to_string(fmt::join(sentences, " "))};
+          claim,
+          fmt::format("{} of {} case{}{}.", title_of(fmt::to_string(fmt::join(tally, ", "))), cases.size(),
+                      cases.size() > 1 ? "s" : "", stand_in ? ", on stand-in data" : "")};
 }
 
 Verdict judge(const Json& claim, const Studies& studies) {

@@ -76,8 +76,10 @@ function figureBlock(figure) {
 }
 
 function tableBlock({ title, rows, textColumns, notes, csv }) {
-  const kind = (text, n) => (n >= textColumns ? ".number" : text.length > 40 ? ".long" : "");
-  const row = (tag) => (cells) => element("tr", ...cells.map((text, n) => element(tag + kind(text, n), text)));
+  const kind = (text, n) => (n >= textColumns ? ".number" : text.length > 40 ? ".long" : text.length < 14 ? ".short" : "");
+  // What follows a number in brackets goes below it, which keeps a wide table on the screen.
+  const fold = (text, n) => (n >= textColumns ? text.replace(/(?<=\d) \(/, "\n(") : text);
+  const row = (tag) => (cells) => element("tr", ...cells.map((text, n) => element(tag + kind(text, n), fold(text, n))));
   const head = element("thead", ...rows.slice(0, 1).map(row("th")));
   const body = rows.slice(1).map(row("td"));
   body.forEach((node, n) => node.classList.toggle("continued", n > 0 && rows[n + 1][0] === rows[n][0]));
