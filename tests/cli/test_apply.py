@@ -140,6 +140,29 @@ class BareFiles(MinuteModel):
         self.assert_refused(self.predict("m*.csv", "--report", "mine.csv", status=2), "files to read")
 
 
+class ShippedModel(Workspace):
+    def test_works_by_name_and_knows_nothing_of_its_training_files(self):
+        self.wattsplit("simulate", "--days", 2, "--step", "1min", "--out", "minutes.csv")
+        rows = read_csv(self.folder / "minutes.csv")
+        rows[500]["mains"] = 0  # No reading, in the training files.
+        for row in rows:
+            row["summer"] = row["time"][:-1].replace("-01-", "-07-")
+        write_csv(self.folder / "meter.csv", rows, {"timestamp": "summer", "aggregate": "mains"})
+        done = self.wattsplit("predict", "uk-homes", "meter.csv", "--device", "cpu")
+        self.assertIn('took "aggregate" for the mains', done.stderr)
+        loads = list(csv.DictReader(done.stdout.splitlines()))
+        self.assertEqual(list(loads[0]), ["time", "kettle", "fridge", "microwave", "washer", "dishwasher"])
+        for row, watts in zip(rows, loads, strict=True):
+            self.assertEqual(watts.pop("time"), row["summer"] + "Z")
+            self.assertLessEqual(sum(map(float, watts.values())), float(row["mains"]) + 0.01)
+
+        command = [PROGRAM, "predict", "uk-homes", "-", "--follow", "--device", "cpu"]
+        live = subprocess.run(command, input=self.text("meter.csv"), capture_output=True, text=True, timeout=120)
+        self.assertEqual(live.stdout, done.stdout)
+        self.assert_refused(self.wattsplit("predict", "uk-homes", "home.csv", status=2), "1h", "wattsplit profile")
+        self.assert_refused(self.wattsplit("predict", "uk", "meter.csv", status=2), "uk-homes")
+
+
 class Follow(MinuteModel):
     def test_estimates_come_while_the_pipe_is_open_and_the_rest_at_a_signal(self):
         lines = [f"{1672531200 + 60 * n}.000000001 {row['mains']}\n" for n, row in enumerate(self.rows)]
