@@ -1,19 +1,28 @@
 cmake_minimum_required(VERSION 3.22)
 file(STRINGS support/version.h version_line REGEX kVersion)
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
-project(wattsplit VERSION ${version} LANGUAGES CXX)
+project(wattsplit VERSION ${version} LANGUAGES NONE)
 
 option(WATTSPLIT_TESTS "Build the tests, benchmarks and examples" ON)
 option(WATTSPLIT_WERROR "Treat compiler warnings as errors" OFF)
 option(WATTSPLIT_MPI "Spread work over MPI ranks if MPI is found" ON)
 option(WATTSPLIT_CUDA "Build the CUDA kernels if the toolkit is found" ON)
+option(WATTSPLIT_PYTHON "Build the Python module, with the nanobind that Python_EXECUTABLE has" OFF)
 
+include(cmake/packages.cmake)
 include(cmake/settings.cmake)
 include(cmake/cuda.cmake)
 
 foreach(folder support report kernels nn optim data fetch fsr bayesopt models experiments apply profile reproduce cli)
   add_subdirectory(${folder})
 endforeach()
+
+if(WATTSPLIT_PYTHON)
+  add_subdirectory(python)
+endif()
+if(NOT SKBUILD)
+  include(cmake/install.cmake)
+endif()
 
 if(WATTSPLIT_TESTS)
   enable_testing()

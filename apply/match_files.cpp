@@ -94,6 +94,7 @@ class Matcher {
 
   Source with_opened(Source source) const {
     if (source.file == request_.files.at(0)) source.opened = request_.opened;
+    source.look_in(request_.tables);
     return source;
   }
 

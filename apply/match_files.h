@@ -15,6 +15,7 @@ struct PredictRequest {
   std::optional<double> missing;  ///< A value that means no reading of the mains.
   /// Stands in for the first of the files, which is then only a name.
   std::shared_ptr<const Recording> opened;
+  MemoryTables tables;
 };
 
 struct MatchedHome {

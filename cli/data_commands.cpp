@@ -84,7 +84,7 @@ void add_simulate_command(CLI::App& command) {
     refuse_to_replace(options->out);
     options->simulation.step = parse_duration(options->step);
     const Frame home = simulate_home(options->simulation);
-    const Names names{"mains", "heat_pump", "lighting", "kettle", "fridge", "dishwasher", "temperature", "irradiance"};
+    const Names names(kSimulatedColumns.begin(), kSimulatedColumns.end());
     const auto rows = static_cast<int64_t>(home.grid.rows());
     Prediction table{"", home.grid, {0, rows}, StepMatrix(rows, static_cast<int>(names.size()))};
     for (int c = 0; c < table.watts.channels; ++c) {

@@ -25,20 +25,8 @@ ProfileFiles files_to_profile(const ProfileOptions& options) {
       .meter = source_from(meter, {}, ""), .timezone = options.reading.timezone, .missing = options.missing};
   if (!options.weather.empty())
     files.weather = {.file = options.weather, .timezone = options.weather_zone, .date_order = files.meter.date_order};
-  for (const auto& [name, headers] : parse_columns(options.columns)) {
-    if (name == "mains") {
-      files.mains = headers;
-    } else if (name == "temperature" && headers.size() == 1) {
-      files.temperature = headers[0];
-    } else {
-      throw InputError("--column {}: a profile reads the mains and one temperature", name);
-    }
-  }
-  if (!options.scale.empty()) {
-    files.scale = options.scale == "C"   ? TemperatureScale::celsius
-                  : options.scale == "F" ? TemperatureScale::fahrenheit
-                                         : TemperatureScale::kelvin;
-  }
+  files.name_columns(parse_columns(options.columns));
+  if (!options.scale.empty()) files.scale = parse_scale(options.scale);
   return files;
 }
 

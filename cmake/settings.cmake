@@ -23,16 +23,26 @@ endif()
 
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # kernels/cpu/workers.cpp says why it is static.
-  find_library(OpenMP_gomp_LIBRARY libgomp.a HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
-endif()
 find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# Debian's static libraries cannot go into a shared object, such as the Python module. So where a program is better off
+# with one of them, this condition chooses at each link.
+set(linking_a_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # kernels/cpu/workers.cpp says why it is static.
+  find_library(STATIC_GOMP_LIBRARY NAMES libgomp.a gomp HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
+  set_target_properties(OpenMP::OpenMP_CXX PROPERTIES
+    INTERFACE_LINK_LIBRARIES "$<IF:${linking_a_program},${STATIC_GOMP_LIBRARY},gomp>;pthread")
+endif()
 
 # wattsplit_library(NAME sources...) makes wattsplit_NAME, whose headers are included as "NAME/header.h".
 function(wattsplit_library name)
   add_library(wattsplit_${name} STATIC ${ARGN})
   add_library(wattsplit::${name} ALIAS wattsplit_${name})
-  target_include_directories(wattsplit_${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(wattsplit_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_compile_features(wattsplit_${name} INTERFACE cxx_std_20)
+  set_target_properties(wattsplit_${name} PROPERTIES EXPORT_NAME ${name})
+  set_property(GLOBAL APPEND PROPERTY wattsplit_libraries ${name})
 endfunction()
 
 # wattsplit_embed(TARGET FILE FUNCTION) compiles FILE into TARGET as `std::string_view wattsplit::FUNCTION()`.

@@ -7,6 +7,7 @@ find_library(BLOSC_LIBRARY blosc REQUIRED)
 # libraries at the start of every command.
 find_path(HDF5_INCLUDE_DIR hdf5.h PATH_SUFFIXES hdf5/serial REQUIRED)
 find_library(HDF5_LIBRARY NAMES libhdf5.a hdf5 PATH_SUFFIXES hdf5/serial REQUIRED)
+find_library(HDF5_SHARED_LIBRARY hdf5 PATH_SUFFIXES hdf5/serial REQUIRED)
 find_library(SZIP_LIBRARY sz REQUIRED)
 find_package(ZLIB REQUIRED)
 
@@ -17,11 +18,12 @@ wattsplit_library(data
   formats/nilmtk.cpp formats/open.cpp formats/pickle.cpp formats/weather.cpp
   power/counter.cpp power/meter.cpp power/resample.cpp power/spikes.cpp power/trace.cpp
   table/bytes.cpp table/clock_changes.cpp table/long_form.cpp table/numbers.cpp table/recording.cpp table/records.cpp
-  table/rows.cpp table/stamps.cpp table/table.cpp table/table_file.cpp)
+  table/rows.cpp table/stamps.cpp table/table.cpp table/table_file.cpp table/memory_table.cpp load_all.cpp)
 wattsplit_embed(wattsplit_data holidays.txt holiday_table)
 target_include_directories(wattsplit_data SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${HDF5_INCLUDE_DIR})
 target_link_libraries(wattsplit_data PUBLIC wattsplit::support
-  PRIVATE LibArchive::LibArchive ${CCTZ_LIBRARY} ${HDF5_LIBRARY} ${BLOSC_LIBRARY} ${SZIP_LIBRARY} ZLIB::ZLIB ${CMAKE_DL_LIBS})
+  PRIVATE LibArchive::LibArchive ${CCTZ_LIBRARY} $<IF:${linking_a_program},${HDF5_LIBRARY},${HDF5_SHARED_LIBRARY}>
+          ${BLOSC_LIBRARY} ${SZIP_LIBRARY} ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Fused multiply-adds round differently, and the simulated home must have the same bits on every processor.
 set_source_files_properties(simulate.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)

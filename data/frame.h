@@ -62,6 +62,7 @@ Grid make_grid(Seconds step, Seconds utc_offset, Day first, Day last);
 struct Frame {
   Grid grid;
   Zone zone;
+  std::string clock_zone;                              ///< In which the meter's stamps were read, if they carry none.
   std::map<std::string, Column, std::less<>> columns;  ///< Each has grid.rows() values.
 
   /// The rows [span_begin, span_end) reach from the first power reading to the last. The rest only fill out the days.

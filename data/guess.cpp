@@ -263,9 +263,8 @@ GuessedHome guess_home(const Source& source, const std::optional<std::string>& t
       all, [](const Candidate& column) { return column.report.kind <= Measure::apparent && column.report.energy_kwh; });
   check_for_power(power, source, inspection);
   guess.notes = inspection.notes;
-  guess.home.step = step_for_interval(inspection.step);
-  // Meters with their own times are often seconds apart and out of step. A minute suits them all.
-  if (!catalogue.recordings()[0]->shares_times) guess.home.step = std::max(*guess.home.step, kMinute);
+  guess.home.step =
+      catalogue.recordings()[0]->shares_times ? step_for_interval(inspection.step) : step_for_meters(inspection.step);
 
   const Candidates mains = choose_mains(power);
   std::vector<SourceColumn>& columns = guess.home.sources.emplace_back(source).columns;

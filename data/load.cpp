@@ -117,7 +117,10 @@ void add_source(Readings& readings, const Source& source, const Home& home, Fram
     }
     if (column.quantity == Quantity::power) {
       readings.power[column.name].push_back(power_part(source, sums[i], channels));
-      if (readings.main_name.empty() || column.name == "mains") readings.main_name = column.name;
+      if (readings.main_name.empty() || column.name == "mains") {
+        readings.main_name = column.name;
+        frame.clock_zone = source.timezone.value_or(frame.zone.name());
+      }
     } else {
       Weather& weather = readings.weather[column.name];
       add_weather(weather.readings, sums[i], channels);

@@ -28,5 +28,8 @@ Frame load_home(const Home& home);
 
 /// The step that suits a meter: its interval, or the next longer one that divides a day.
 Seconds step_for_interval(Seconds interval);
+/// Likewise for meters that each have their own times. They are often seconds apart and out of step, and a minute suits
+/// them all.
+inline Seconds step_for_meters(Seconds interval) { return std::max(step_for_interval(interval), kMinute); }
 
 }  // namespace wattsplit

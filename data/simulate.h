@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "data/frame.h"
@@ -12,6 +13,10 @@ struct Simulation {
   Day first_day = 19358;        ///< 2023-01-01.
   std::size_t days = 365;
 };
+
+/// Those that a meter and a weather station would show.
+inline constexpr auto kSimulatedColumns = std::to_array<const char*>(
+    {"mains", "heat_pump", "lighting", "kettle", "fridge", "dishwasher", "temperature", "irradiance"});
 
 /// A made-up home in a northern maritime climate, on UTC. The columns:
 ///   temperature (°C) and irradiance (W/m²), at each row's start;

@@ -26,4 +26,9 @@ Dataset parse_dataset(std::string_view text) {
 
 std::string_view dataset_name(Dataset dataset) { return kDatasets[static_cast<std::size_t>(dataset)]; }
 
+void Source::look_in(const MemoryTables& tables) {
+  const auto found = tables.find(file.filename().string());
+  if (found != tables.end()) file = found->first, memory = found->second;
+}
+
 }  // namespace wattsplit

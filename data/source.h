@@ -3,6 +3,7 @@
 // Plain descriptions of where a home's readings are and how to read them.
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -15,6 +16,10 @@
 namespace wattsplit {
 
 class Recording;
+struct MemoryTable;
+
+/// Tables in memory, by the names that stand for them in place of a file's.
+using MemoryTables = std::map<std::string, std::shared_ptr<const MemoryTable>>;
 
 enum class Interpolation { linear, cubic };
 enum class Quantity { power, weather };
@@ -66,9 +71,13 @@ struct Source {
   /// Readings this far apart are never spread over shorter steps. A stretch of them counts as missing.
   std::optional<Seconds> too_coarse;
 
-  // Either of these is read in place of `file`, which then only opens the messages.
+  // Any of these is read in place of `file`, which then only opens the messages.
   std::optional<Lines> lines;
   std::shared_ptr<const Recording> opened;
+  std::shared_ptr<const MemoryTable> memory;
+
+  /// If `file` is the name of one of the tables, that is read in its place.
+  void look_in(const MemoryTables& tables);
 };
 
 struct Home {

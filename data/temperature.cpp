@@ -28,6 +28,13 @@ bool may_be_outdoor_temperature(const ColumnReport& column) {
 
 }  // namespace
 
+TemperatureScale parse_scale(std::string_view text) {
+  if (text == "C") return TemperatureScale::celsius;
+  if (text == "F") return TemperatureScale::fahrenheit;
+  if (text == "K") return TemperatureScale::kelvin;
+  throw InputError("unknown temperature unit {}; use C, F or K", in_quotes(text));
+}
+
 const ColumnReport* find_outdoor_temperature(const Source& source, const Inspection& inspection) {
   const Catalogue catalogue(source);
   const auto labelled = std::ranges::find(catalogue.channels(), "temperature", &Channel::label);

@@ -12,6 +12,9 @@ namespace wattsplit {
 
 enum class TemperatureScale { celsius, fahrenheit, kelvin };
 
+/// Reads "C", "F" or "K". Throws InputError on anything else.
+TemperatureScale parse_scale(std::string_view text);
+
 /// Null if the file has none. Throws InputError if several columns could be it.
 const ColumnReport* find_outdoor_temperature(const Source& source, const Inspection& inspection);
 

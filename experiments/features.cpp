@@ -30,6 +30,18 @@ Names columns_for(const Names& inputs) {
   return columns;
 }
 
+Names channel_names(const Names& inputs) {
+  Names names;
+  for (const std::string& input : inputs) {
+    const std::size_t count = channels_of(input);
+    for (std::size_t n = 0; n < count; ++n) {
+      const std::string which = !is_fsr(input) ? std::to_string(n) : n == 0 ? "mains" : input.substr(kFsr.size());
+      names.push_back(count == 1 ? input : fmt::format("{}.{}", input, which));
+    }
+  }
+  return names;
+}
+
 bool uses_fsr(const Names& inputs) { return std::ranges::any_of(inputs, is_fsr); }
 
 fsr::Settings fsr_settings(const Json& entry, const Grid& grid) {

@@ -12,6 +12,9 @@ namespace wattsplit {
 /// The columns that these inputs are made from.
 Names columns_for(const Names& inputs);
 
+/// "calendar.month.0" to "calendar.month.11" for "calendar.month", and "fsr.X.mains" and "fsr.X.X" for "fsr.X".
+Names channel_names(const Names& inputs);
+
 bool uses_fsr(const Names& inputs);
 
 /// From a spec's `fsr` entry.

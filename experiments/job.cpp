@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "experiments/evaluation.h"
-#include "experiments/saved_model.h"
 #include "optim/trainer.h"
 #include "support/files.h"
 
@@ -17,7 +16,9 @@ constexpr double kSecondsBetweenCheckpoints = 5;
 class Supervisor {
  public:
   Supervisor(const Job& job, const JobControl& control)
-      : job_(job), control_(control), file_(RunFiles{job.folder}.work(job.name + ".checkpoint")) {
+      : job_(job),
+        control_(control),
+        file_(job.folder.empty() ? "" : RunFiles{job.folder}.work(job.name + ".checkpoint")) {
     if (!std::filesystem::exists(file_)) return;
     checkpoint_ = Safetensors::read(file_);
     earlier_seconds_ = std::stod(checkpoint_->metadata["seconds"]);
@@ -34,7 +35,7 @@ class Supervisor {
   bool watch(const Trainer& trainer) {
     control_.device.use_threads(control_.threads());
     if (job_.trial == 0 && since_shown_.seconds() > 0.1) show(trainer);
-    if (trainer.between_epochs()) {
+    if (trainer.between_epochs() && !file_.empty()) {
       stopped_ = fails_hurdle(trainer);
       if (stopped_) return false;
       unsaved_epochs_ = !control_.stopping() && since_saved_.seconds() < kSecondsBetweenCheckpoints;
@@ -80,11 +81,26 @@ class Supervisor {
   bool stopped_ = false;
 };
 
-void test_and_save(const Experiment& experiment, const Model& model, const Hardware& hardware, JobResult& result) {
+Hardware hardware_for(const JobControl& control) {
+  return {&control.device, control.threads(), [&control] {
+            if (control.stopping()) throw Interrupted();
+          }};
+}
+
+std::unique_ptr<Model> train_supervised(const Experiment& experiment, const Job& job, const JobControl& control,
+                                        Supervisor& supervisor, FitReport& report) {
+  auto model = make_model(job.settings, experiment.signature(job.settings));
+  report = model->fit(experiment.records(job.settings), hardware_for(control),
+                      {static_cast<uint64_t>(job.seed), supervisor.checkpoint(),
+                       [&](const Trainer& trainer) { return supervisor.watch(trainer); }, experiment.starting_point()});
+  return model;
+}
+
+void test_and_save(const Experiment& experiment, const SavedModel& saved, const Hardware& hardware, JobResult& result) {
   const Job& job = result.job;
   const RunFiles files{job.folder};
-  SavedModel::write(files.model(job.name), experiment, job.settings, model);
-  const std::vector<Prediction> predictions = predict_test_part(experiment, job.settings, model, hardware);
+  saved.stored().write(files.model(job.name));
+  const std::vector<Prediction> predictions = predict_test_part(experiment, job.settings, *saved.model, hardware);
   AtomicFile file(files.predictions(job.name));
   write_predictions(predictions, experiment.spec().targets(), [&](std::string_view text) { file.write(text); });
   file.commit();
@@ -102,15 +118,12 @@ JobResult run_job(const Experiment& experiment, const Job& job, const JobControl
   JobResult result{.job = job, .device = control.device.description(), .rank = control.rank};
   Supervisor supervisor(job, control);
   try {
-    const auto model = make_model(job.settings, experiment.signature(job.settings));
-    result.report = model->fit(experiment.records(job.settings), {&control.device, control.threads()},
-                               {static_cast<uint64_t>(job.seed), supervisor.checkpoint(),
-                                [&](const Trainer& trainer) { return supervisor.watch(trainer); }, experiment.starting_point()});
+    std::unique_ptr<Model> model = train_supervised(experiment, job, control, supervisor, result.report);
     result.seconds = supervisor.seconds();
     result.stopped = supervisor.stopped();
     const Hardware hardware{&control.device, control.threads()};
     if (job.trial == 0) {
-      test_and_save(experiment, *model, hardware, result);
+      test_and_save(experiment, SavedModel::of(experiment, job.settings, std::move(model)), hardware, result);
     } else {
       result.score = score_validation_part(experiment, job.settings, *model, hardware);
     }
@@ -123,6 +136,14 @@ JobResult run_job(const Experiment& experiment, const Job& job, const JobControl
   if (result.failure.empty() || job.trial != 0) write_json(kept, result);
   supervisor.remove_checkpoint();
   return result;
+}
+
+std::pair<SavedModel, FitReport> train_in_memory(const Experiment& experiment, const Job& job,
+                                                 const JobControl& control) {
+  Supervisor supervisor(job, control);
+  FitReport report;
+  std::unique_ptr<Model> model = train_supervised(experiment, job, control, supervisor, report);
+  return {SavedModel::of(experiment, job.settings, std::move(model)), report};
 }
 
 void to_json(Json& json, const Job& job) {

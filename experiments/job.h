@@ -6,6 +6,7 @@
 
 #include "experiments/experiment.h"
 #include "experiments/run_folder.h"
+#include "experiments/saved_model.h"
 #include "experiments/session.h"
 
 namespace wattsplit {
@@ -55,5 +56,9 @@ struct JobControl {
 /// Trains, scores, and writes the job's files. Its result is kept in the run's folder and a long training leaves
 /// checkpoints there, so a second call goes on from where the first ended. Throws Interrupted when told to stop.
 JobResult run_job(const Experiment& experiment, const Job& job, const JobControl& control);
+
+/// Only trains a job that has no `folder`, and writes nothing. Throws Diverged too.
+std::pair<SavedModel, FitReport> train_in_memory(const Experiment& experiment, const Job& job,
+                                                 const JobControl& control);
 
 }  // namespace wattsplit

@@ -20,7 +20,20 @@ Json layout_of(const Spec& spec, std::size_t index) {
   return home;
 }
 
-SavedModel parse(const Safetensors& stored) {
+SavedModel parse_shipped(const ShippedModel& shipped) {
+  SavedModel saved = SavedModel::parse(Safetensors::parse(shipped.bytes));
+  Json source{{"file", ""}, {"columns", Json::object()}};
+  for (const std::string& name : columns_for(saved.inputs())) source["columns"][name] = name;
+  const Json home{{"step", format_duration(saved.step())}, {"sources", Json::array({source})}};
+  saved.description["homes"] = Json::array({home});
+  saved.description["excluded"] = Json::array();
+  saved.shipped = true;
+  return saved;
+}
+
+}  // namespace
+
+SavedModel SavedModel::parse(const Safetensors& stored) {
   if (!stored.metadata.contains("wattsplit") || !stored.metadata.contains("format_version"))
     throw InputError("it is not a wattsplit model");
   if (const std::string& version = stored.metadata.at("format_version");
@@ -39,19 +52,6 @@ SavedModel parse(const Safetensors& stored) {
   return saved;
 }
 
-SavedModel parse_shipped(const ShippedModel& shipped) {
-  SavedModel saved = parse(Safetensors::parse(shipped.bytes));
-  Json source{{"file", ""}, {"columns", Json::object()}};
-  for (const std::string& name : columns_for(saved.inputs())) source["columns"][name] = name;
-  const Json home{{"step", format_duration(saved.step())}, {"sources", Json::array({source})}};
-  saved.description["homes"] = Json::array({home});
-  saved.description["excluded"] = Json::array();
-  saved.shipped = true;
-  return saved;
-}
-
-}  // namespace
-
 SavedModel SavedModel::read(const std::filesystem::path& file) {
   if (std::error_code ignored;
       !std::filesystem::exists(file, ignored) || std::filesystem::is_directory(file, ignored)) {
@@ -66,8 +66,7 @@ SavedModel SavedModel::read(const std::filesystem::path& file) {
   return in_context(file.string(), [&] { return parse(stored); });
 }
 
-void SavedModel::write(const std::filesystem::path& file, const Experiment& experiment, const Json& settings,
-                       const Model& model) {
+SavedModel SavedModel::of(const Experiment& experiment, const Json& settings, std::unique_ptr<Model> model) {
   const Spec& spec = experiment.spec();
   Json description{{"model", settings},
                    {"inputs", spec.inputs_of(settings)},
@@ -80,9 +79,11 @@ void SavedModel::write(const std::filesystem::path& file, const Experiment& expe
     for (const ExcludedDay& day : home.excluded)
       description["excluded"].push_back({{"day", format_date(day.day)}, {"watts", day.watts}});
   }
-  const Safetensors stored{{{"format_version", std::to_string(kFormatVersion)}, {"wattsplit", description.dump()}},
-                           model.save()};
-  stored.write(file);
+  return {std::move(description), std::move(model)};
+}
+
+Safetensors SavedModel::stored() const {
+  return {{{"format_version", std::to_string(kFormatVersion)}, {"wattsplit", description.dump()}}, model->save()};
 }
 
 HomeSpec SavedModel::home(std::size_t index) const {

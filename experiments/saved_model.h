@@ -17,8 +17,12 @@ struct SavedModel {
   /// A path that does not exist is taken for the name of a shipped model. Throws InputError, naming the file, if it is
   /// neither, damaged or from a later version.
   static SavedModel read(const std::filesystem::path& file);
-  static void write(const std::filesystem::path& file, const Experiment& experiment, const Json& settings,
-                    const Model& model);
+  /// Likewise from a file's content. The message names no file.
+  static SavedModel parse(const Safetensors& stored);
+  /// A model that `experiment` has trained with these settings.
+  static SavedModel of(const Experiment& experiment, const Json& settings, std::unique_ptr<Model> model);
+  /// Its file's content.
+  Safetensors stored() const;
 
   Names inputs() const { return description.at("inputs"); }
   Seconds step() const { return *home(0).home.step; }

@@ -33,9 +33,9 @@ void SearchSpace::find_ranges(const Json& value, const Json::json_pointer& place
 }
 
 void SearchSpace::add_range(const Json& given, const Json::json_pointer& place, const std::string& path) {
-  const Json range = complete(given, "range", fmt::format("the range of models.{}.{}", model_, path));
+  const Json range = complete(given, "range", fmt::format("the range of {}.{}", origin(), path));
   Range& entry = ranges_.emplace_back(Range{place});
-  dimensions_.push_back(in_context("models." + model_, [&] {
+  dimensions_.push_back(in_context(origin(), [&] {
     if (range.contains("choice")) {
       entry.options = range.at("choice");
       const bool numbers = std::ranges::all_of(entry.options, [](const Json& option) { return option.is_number(); });
@@ -83,7 +83,7 @@ bayesopt::Point SearchSpace::point_of(const Json& params) const {
 Json SearchSpace::settings_with(const Json& params) const {
   Json settings = settings_;
   for (std::size_t n = 0; n < ranges_.size(); ++n) settings[ranges_[n].place] = params.at(dimensions_[n].name());
-  return in_context("models." + model_, [&] { return complete(settings, "model"); });
+  return model_.empty() ? settings : in_context(origin(), [&] { return complete(settings, "model"); });
 }
 
 bayesopt::Point SearchSpace::lowest_point() const {
@@ -93,5 +93,16 @@ bayesopt::Point SearchSpace::lowest_point() const {
 }
 
 Json SearchSpace::lowest() const { return settings_with(params_of(lowest_point())); }
+
+bayesopt::Settings search_settings(const Json& tune) {
+  using bayesopt::Method;
+  const Json& method = tune.at("method");
+  bayesopt::Settings settings{method == "random"       ? Method::random
+                              : method == "kerastuner" ? Method::kerastuner
+                                                       : Method::gp_ucb,
+                              tune.at("seed")};
+  if (tune.contains("beta")) settings.beta = tune.at("beta");
+  return settings;
+}
 
 }  // namespace wattsplit

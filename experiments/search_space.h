@@ -2,7 +2,7 @@
 
 // The ranges in a model's settings, as a space to search.
 
-#include "bayesopt/space.h"
+#include "bayesopt/search.h"
 #include "support/json.h"
 
 namespace wattsplit {
@@ -10,6 +10,7 @@ namespace wattsplit {
 class SearchSpace {
  public:
   /// Finds the ranges, and checks the ends or options of each against the schema. Throws InputError with the JSON path.
+  /// Without a `model`, the settings are those of some other objective, and may be anything.
   SearchSpace(std::string model, Json settings);
 
   bool empty() const { return ranges_.empty(); }
@@ -36,11 +37,15 @@ class SearchSpace {
   void find_ranges(const Json& value, const Json::json_pointer& place, const std::string& path);
   void add_range(const Json& range, const Json::json_pointer& place, const std::string& path);
   bayesopt::Point lowest_point() const;
+  std::string origin() const { return model_.empty() ? "space" : "models." + model_; }
 
   std::string model_;
   Json settings_;
   std::vector<Range> ranges_;
   std::vector<bayesopt::Dimension> dimensions_;
 };
+
+/// From a complete `tune` entry.
+bayesopt::Settings search_settings(const Json& tune);
 
 }  // namespace wattsplit

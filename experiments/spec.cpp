@@ -116,8 +116,10 @@ std::string Spec::home_place(std::size_t index) const {
 }
 
 HomeSpec Spec::home_spec(std::size_t index) const {
-  return in_context(home_place(index),
-                    [&] { return HomeSpec(home(index), targets(), json.at("data_dir").get<std::string>()); });
+  HomeSpec spec = in_context(home_place(index),
+                             [&] { return HomeSpec(home(index), targets(), json.at("data_dir").get<std::string>()); });
+  for (Source& source : spec.home.sources) source.look_in(tables);
+  return spec;
 }
 
 }  // namespace wattsplit

@@ -10,16 +10,17 @@ namespace wattsplit {
 /// What the command line may change about a spec.
 struct SpecOverrides {
   std::optional<std::filesystem::path> data_dir;
-  Names models;    ///< Keep only these.
-  Names settings;  ///< Each "a.b.c=JSON".
+  Names models;                           ///< Keep only these.
+  Names settings;                         ///< Each "a.b.c=JSON".
   std::optional<std::string> start_from;  ///< Relative to the current folder.
 };
 
 /// An experiment's description, checked, with its defaults filled in. docs/specs.md has the grammar.
 struct Spec {
   Json json;
-  std::string origin;  ///< Its file, for messages.
-  Json given_models;   ///< As written, since some defaults depend on the data.
+  std::string origin;   ///< Its file, for messages.
+  Json given_models;    ///< As written, since some defaults depend on the data.
+  MemoryTables tables;  ///< What its sources may name besides files.
 
   /// Throws InputError, with the file and the JSON path.
   static Spec read(const std::filesystem::path& file, const SpecOverrides& overrides = {});

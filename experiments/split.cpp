@@ -70,7 +70,7 @@ void split_homes(std::vector<HomeData>& homes, const Json& split, const Names& t
     home.test = in_context("split.test", [&] { return test_rows(home, test); });
     mark_steps(home, targets, days);
   }
-  if (!has_readings(homes, Part::test, "mains")) {
+  if (test != 0 && !has_readings(homes, Part::test, "mains")) {
     const Frame& frame = homes.front().frame;
     throw InputError("split.test: the test part is empty; the readings run from {} to {}",
                      format_time(frame.grid.time(frame.span_begin)), format_time(frame.grid.time(frame.span_end)));

@@ -16,6 +16,7 @@ struct HomeData {
 };
 
 /// Sets each home's `test` and `parts` by a spec's `split`. Throws InputError if a part that is needed comes out empty.
+/// A `test` of 0, which no spec can have, is for a training that is not followed by a test.
 void split_homes(std::vector<HomeData>& homes, const Json& split, const Names& targets);
 
 }  // namespace wattsplit

@@ -11,17 +11,6 @@ namespace {
 
 constexpr int kFirstRepeatSeed = 1000;  // Apart from the usual seeds of the final trainings.
 
-bayesopt::Settings search_settings(const Json& tune) {
-  using bayesopt::Method;
-  const Json& method = tune.at("method");
-  bayesopt::Settings settings{method == "random"       ? Method::random
-                              : method == "kerastuner" ? Method::kerastuner
-                                                       : Method::gp_ucb,
-                              tune.at("seed")};
-  if (tune.contains("beta")) settings.beta = tune.at("beta");
-  return settings;
-}
-
 /// The search over one model's ranges. It keeps the scheduler's slots full: whenever one is idle, it starts a trial.
 class ModelSearch {
  public:

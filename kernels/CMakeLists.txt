@@ -14,7 +14,7 @@ add_library(wattsplit_vectors INTERFACE)
 target_link_libraries(wattsplit_vectors INTERFACE hwy::hwy)
 target_compile_definitions(wattsplit_vectors INTERFACE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
-target_link_libraries(wattsplit_kernels PRIVATE wattsplit_vectors fmt::fmt OpenMP::OpenMP_CXX)
+target_link_libraries(wattsplit_kernels PRIVATE $<BUILD_INTERFACE:wattsplit_vectors> hwy::hwy fmt::fmt OpenMP::OpenMP_CXX)
 
 # Highway includes each CPU file once for every instruction set, and a back end's dispatch must not precede its ops.
 set_source_files_properties(${cpu_sources} ${cuda_sources} cpu/backend.cpp reference/backend.cpp

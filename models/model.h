@@ -62,6 +62,8 @@ struct Signature {
 struct Hardware {
   Device* device = nullptr;
   int threads = 1;
+  /// Called between the pieces of a long task, on any thread. It may throw, to end the task.
+  std::function<void()> check_in = [] {};
 };
 
 /// What a network of the same shape has saved.

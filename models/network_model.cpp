@@ -58,6 +58,7 @@ class NetworkModel : public Model {
     const int stride = std::max(1, shape_.output_steps / settings_.at("overlap").get<int>());
     for_each_window(*hardware.device, inputs, window_starts(inputs, rows, shape_, stride),
                     [&](int start, const float* outputs) {
+                      hardware.check_in();
                       const int64_t first = start + shape_.first_output - rows.begin;
                       for (int64_t row = std::max<int64_t>(first, 0);
                            row < std::min(rows.size(), first + shape_.output_steps); ++row) {
@@ -153,14 +154,14 @@ int steps_of(const Json& settings, const char* key, Seconds step) {
 }
 
 FitReport train(Trainer& trainer, const FitOptions& fit_options) {
-    if (fit_options.checkpoint != nullptr) trainer.restore(*fit_options.checkpoint);
-    trainer.run(fit_options.watch);
-    FitReport report{trainer.steps_done(), trainer.kept_epoch()};
-    for (const EpochLoss& loss : trainer.history()) {
-      report.training_loss.push_back(loss.training);
-      if (!std::isnan(loss.validation)) report.validation_loss.push_back(loss.validation);
-    }
-    return report;
+  if (fit_options.checkpoint != nullptr) trainer.restore(*fit_options.checkpoint);
+  trainer.run(fit_options.watch);
+  FitReport report{trainer.steps_done(), trainer.kept_epoch()};
+  for (const EpochLoss& loss : trainer.history()) {
+    report.training_loss.push_back(loss.training);
+    if (!std::isnan(loss.validation)) report.validation_loss.push_back(loss.validation);
+  }
+  return report;
 }
 
 TrainingOptions training_options(const Json& train) {

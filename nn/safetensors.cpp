@@ -80,7 +80,7 @@ Safetensors Safetensors::read(const std::filesystem::path& path) {
   return in_context(path.string() + ": not a whole safetensors file", [&] { return parse(bytes); });
 }
 
-void Safetensors::write(const std::filesystem::path& path) const {
+std::string Safetensors::bytes() const {
   Json header{{"__metadata__", metadata}};
   std::size_t offset = 0;
   for (const auto& [name, array] : arrays) {
@@ -92,13 +92,14 @@ void Safetensors::write(const std::filesystem::path& path) const {
   text.append((8 - text.size() % 8) % 8, ' ');  // Aligns the data for readers that map the file.
   const uint64_t header_size = text.size();
 
-  AtomicFile file(path);
-  file.write({reinterpret_cast<const char*>(&header_size), sizeof header_size});
-  file.write(text);
-  for (const auto& [name, array] : arrays) {
-    file.write({reinterpret_cast<const char*>(array.values.data()), array.values.size() * sizeof(float)});
-  }
-  file.commit();
+  std::string all(reinterpret_cast<const char*>(&header_size), sizeof header_size);
+  all.reserve(all.size() + text.size() + offset);
+  all += text;
+  for (const auto& [name, array] : arrays)
+    all.append(reinterpret_cast<const char*>(array.values.data()), array.values.size() * sizeof(float));
+  return all;
 }
+
+void Safetensors::write(const std::filesystem::path& path) const { write_file(path, bytes()); }
 
 }  // namespace wattsplit

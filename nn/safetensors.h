@@ -31,6 +31,7 @@ struct Safetensors {
   static Safetensors read(const std::filesystem::path& path);
   /// Likewise from a file's bytes. The message names no file.
   static Safetensors parse(std::string_view bytes);
+  std::string bytes() const;
   /// Writes the file whole or not at all.
   void write(const std::filesystem::path& path) const;
 };

@@ -69,6 +69,18 @@ void check_unit(const Frame& frame, const Source& meter) {
 
 }  // namespace
 
+void ProfileFiles::name_columns(const std::map<std::string, std::vector<std::string>>& columns) {
+  for (const auto& [name, headers] : columns) {
+    if (name == "mains") {
+      mains = headers;
+    } else if (name == "temperature" && headers.size() == 1) {
+      temperature = headers[0];
+    } else {
+      throw InputError("--column {}: a profile reads the mains and one temperature", name);
+    }
+  }
+}
+
 Frame read_for_profile(const ProfileFiles& files) {
   Source meter = files.meter, weather = files.weather.value_or(files.meter);
   const Inspection of_meter = inspect(meter, files.timezone);

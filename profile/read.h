@@ -14,6 +14,9 @@ struct ProfileFiles {
   std::vector<std::string> mains;          ///< Headers to sum. By default, they are guessed.
   std::optional<std::string> temperature;  ///< Likewise.
   std::optional<TemperatureScale> scale;   ///< By default, as the file states.
+
+  /// Sets `mains` and `temperature` from the headers under those names. Throws InputError on any other.
+  void name_columns(const std::map<std::string, std::vector<std::string>>& columns);
 };
 
 /// A frame with "mains" and, if there is one, "temperature" in °C. Its notes say which columns were taken.

@@ -1,4 +1,7 @@
-find_package(OpenSSL REQUIRED)
+wattsplit_library(support console.cpp csv.cpp files.cpp json.cpp names.cpp text_table.cpp)
+target_link_libraries(wattsplit_support PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 
-wattsplit_library(support console.cpp csv.cpp digest.cpp files.cpp json.cpp names.cpp text_table.cpp)
-target_link_libraries(wattsplit_support PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE OpenSSL::Crypto)
+# On its own, so that the engine does not need OpenSSL.
+find_package(OpenSSL REQUIRED)
+wattsplit_library(digest digest.cpp)
+target_link_libraries(wattsplit_digest PUBLIC wattsplit::support PRIVATE OpenSSL::Crypto)

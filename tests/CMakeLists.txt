@@ -18,3 +18,7 @@ foreach(folder support report nn optim data fetch fsr bayesopt models experiment
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(fuzz)
+add_subdirectory(install)
+if(WATTSPLIT_PYTHON)
+  add_subdirectory(python)
+endif()

@@ -2,6 +2,7 @@
 
 #include "data/formats/formats.h"
 #include "data/formats/houses.h"
+#include "data/table/memory_table.h"
 #include "data/table/records.h"
 #include "data/text.h"
 #include "support/error.h"
@@ -78,6 +79,7 @@ std::unique_ptr<TableFile> open_headerless(Source source, std::vector<std::strin
 
 Recordings open_recordings(const Source& source) {
   if (source.opened) return {source.opened};
+  if (source.memory) return {open_memory_table(source)};
   if (source.lines) return {open_file(source)};
   const Paths files = find_files(source.file);
   Recordings recordings;

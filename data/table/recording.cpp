@@ -5,6 +5,23 @@
 #include "support/error.h"
 
 namespace wattsplit {
+namespace {
+
+/// "°C" from "Temp (°C)".
+std::string unit_in_brackets(std::string_view header) {
+  const std::size_t open = header.find_last_of("([");
+  if (open == std::string_view::npos || !(header.ends_with(')') || header.ends_with(']'))) return {};
+  return std::string(header.substr(open + 1, header.size() - open - 2));
+}
+
+}  // namespace
+
+Channel channel_for_header(const std::string& header, const std::string& below) {
+  return {.header = header,
+          .measure = measure_in_header(fmt::format("{} {}", header, below)),
+          .unit = unit_in_header(below) ? unit_in_header(below) : unit_in_header(header),
+          .other_unit = below.empty() ? unit_in_brackets(header) : below};
+}
 
 std::optional<std::size_t> Recording::find(std::string_view header) const {
   const std::vector<std::size_t> found = matching_headers(headers_of(channels), header);

@@ -31,6 +31,9 @@ struct Channel {
   bool doubtful = false;   ///< Its first rows are empty, so it may turn out to hold text.
 };
 
+/// What a table's header says, with the cell `below` it if the table has a row of units.
+Channel channel_for_header(const std::string& header, const std::string& below = "");
+
 /// A channel that is to be read.
 struct Wanted {
   std::string header;

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "data/frame.h"
-#include "data/table/clock_changes.h"
+#include "data/table/appender.h"
 #include "data/table/rows.h"
 #include "data/text.h"
 #include "support/error.h"
@@ -14,93 +14,15 @@ namespace {
 
 constexpr std::size_t kMaxFooterRows = 10;
 
-/// "°C" from "Temp (°C)".
-std::string unit_in_brackets(std::string_view header) {
-  const std::size_t open = header.find_last_of("([");
-  if (open == std::string_view::npos || !(header.ends_with(')') || header.ends_with(']'))) return {};
-  return std::string(header.substr(open + 1, header.size() - open - 2));
-}
-
-/// Turns the local times of one file into instants.
-class LocalClock {
- public:
-  LocalClock(const TableFile& file, const Zone& default_zone) {
-    const std::optional<std::string>& stated = file.source.timezone ? file.source.timezone : file.stamp_zone;
-    zone_ = stated ? Zone(*stated) : default_zone;
-    is_default_ = !stated;
-    standard_time_ = file.standard_time && !stated;
-  }
-
-  const Zone& zone() const { return zone_; }
-  bool used_default_zone() const { return is_default_ && block_.has_value(); }
-
-  /// The zone is asked once for each block of six hours, unless the clocks change within it.
-  ClockInstants instants_of(Seconds clock) {
-    constexpr Seconds kBlock = 6 * kHour;
-    if (!block_ || clock < *block_ || clock >= *block_ + kBlock) {
-      block_ = floor_div(clock, kBlock) * kBlock;
-      offset_ = standard_time_ ? zone_.standard_offset(clock) : plain_offset(*block_);
-      if (!standard_time_ && offset_ != plain_offset(*block_ + kBlock - 1)) offset_.reset();
-    }
-    return offset_ ? ClockInstants{clock - *offset_, clock - *offset_} : zone_.instants_of(clock);
-  }
-
- private:
-  /// Nothing if the clocks skipped or repeated that time.
-  std::optional<Seconds> plain_offset(Seconds clock) const {
-    const ClockInstants instants = zone_.instants_of(clock);
-    return instants.earlier == instants.later ? std::optional(clock - instants.earlier) : std::nullopt;
-  }
-
-  Zone zone_;
-  bool is_default_ = false;
-  bool standard_time_ = false;
-  std::optional<Seconds> block_;
-  std::optional<Seconds> offset_;  ///< Throughout the block.
-};
-
-/// Appends one file's rows to one table, and passes them on once their times are certain.
-class Appender {
- public:
-  Appender(Batches& batches, std::size_t first_column, std::size_t columns)
-      : batches_(batches),
-        first_column_(first_column),
-        table_(batches.table(first_column, columns)),
-        settled_(table_.times.size()) {}
-
-  void append(const ClockInstants& instants, std::span<const double> values) {
-    if (instants.later > instants.earlier) repeated_.push_back({table_.times.size() - settled_, instants.later});
-    table_.times.push_back(instants.earlier);
-    for (std::size_t i = 0; i < values.size(); ++i) table_.columns[i].push_back(values[i]);
-    // Within the hour that happens twice, the rows still to come decide which pass is meant.
-    if (++appended_ % Batches::kLookAhead == 0 && batches_.is_ready(table_) && instants.later <= instants.earlier) {
-      settle();
-      batches_.pass_on(first_column_);
-      settled_ = table_.times.size();
-    }
-  }
-
-  void settle() {
-    in_order_ &= settle_repeated_times(std::span(table_.times).subspan(settled_), repeated_);
-    repeated_.clear();
-  }
-  bool in_order() const { return in_order_; }
-
- private:
-  Batches& batches_;
-  std::size_t first_column_;
-  Table& table_;
-  std::size_t settled_;  ///< The table's rows before this one have their final times.
-  std::size_t appended_ = 0;
-  std::vector<RepeatedTime> repeated_;
-  bool in_order_ = true;
-};
-
 /// One pass through a file.
 class Pass {
  public:
   Pass(const TableFile& file, std::span<const Wanted> wanted, const Zone& default_zone, Batches& batches, ReadLog& log)
-      : file_(file), wanted_(wanted), clock_(file, default_zone), log_(log), values_(wanted.size(), kMissing) {
+      : file_(file),
+        wanted_(wanted),
+        clock_(file.source.timezone ? file.source.timezone : file.stamp_zone, default_zone, file.standard_time),
+        log_(log),
+        values_(wanted.size(), kMissing) {
     if (!file.series_column) appenders_.emplace_back(batches, file.first_column, wanted.size());
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       const std::optional<std::size_t> channel = file.find(wanted[i].header);
@@ -131,11 +53,7 @@ class Pass {
     if (footer_rows_ > 0) note(fmt::format("left out the last {} row(s), which have no time", footer_rows_));
     log_.used_default_zone |= clock_.used_default_zone();
     for (Appender& appender : appenders_) appender.settle();
-    if (!std::ranges::all_of(appenders_, &Appender::in_order)) {
-      note(
-          "its rows are in no order, so the two hours that share their local times when the clocks go back may be "
-          "mixed up");
-    }
+    if (!std::ranges::all_of(appenders_, &Appender::in_order)) note(Appender::kNoteOnDisorder);
   }
 
  private:
@@ -187,10 +105,7 @@ class Pass {
   void check_skipped_row(const RowReader& rows, std::span<const double> values) const {
     // An empty row only pads out the hour that the clocks skip.
     if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) return;
-    throw InputError(
-        "{}: the clocks of {} skipped {}, so the file is not in that zone's local time; set the source's "
-        "\"timezone\" to \"UTC\" or to a fixed offset such as \"-08:00\"",
-        rows.place(), clock_.zone().name(), in_quotes(rows.time_text()));
+    throw clock_.skipped(rows.place(), rows.time_text());
   }
 
   /// A row without a time is a fault, unless it is one of a few closing rows such as "Total".
@@ -229,16 +144,12 @@ TableFile::TableFile(Source file_source, Layout file_layout)
   shares_times = true;
   for (std::size_t column = 0; column < layout.headers.size(); ++column) {
     const std::string& header = layout.headers[column];
-    const std::string& below = layout.units[column];
     const Content content = layout.contents[column];
     const bool holds_time = column == layout.time_column || column == layout.clock_column;
     cells.push_back({.column = column});
-    channels.push_back({.header = header,
-                        .measure = measure_in_header(fmt::format("{} {}", header, below)),
-                        .unit = unit_in_header(below) ? unit_in_header(below) : unit_in_header(header),
-                        .other_unit = below.empty() ? unit_in_brackets(header) : below,
-                        .listed = content <= Content::numbers && !holds_time && !header.empty(),
-                        .doubtful = content == Content::nothing});
+    Channel& channel = channels.emplace_back(channel_for_header(header, layout.units[column]));
+    channel.listed = content <= Content::numbers && !holds_time && !header.empty();
+    channel.doubtful = content == Content::nothing;
   }
   // As in "Date/time UTC".
   const std::string time_header = spaced_words(layout.headers[layout.clock_column.value_or(layout.time_column)]);

@@ -15,6 +15,7 @@ void parallel_for(int64_t count, const Hardware& hardware, const Job& job) {
 #pragma omp parallel for schedule(dynamic) num_threads(std::max(hardware.threads, 1))
   for (int64_t i = 0; i < count; ++i) {
     try {
+      hardware.check_in();
       job(i);
     } catch (...) {
 #pragma omp critical

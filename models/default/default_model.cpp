@@ -50,7 +50,8 @@ float median_of(std::span<float> values) {
 
 void limit_to_mains(std::span<float> loads, float mains) {
   const double total = std::reduce(loads.begin(), loads.end(), 0.0), most = std::max(mains, 0.0F);
-  if (!std::isfinite(total)) throw InputError("the network's output is not a number; are the readings in the right unit?");
+  if (!std::isfinite(total))
+    throw InputError("the network's output is not a number; are the readings in the right unit?");
   if (total <= most) return;
   for (float& watts : loads) watts = static_cast<float>(watts * most / total * (1 - 0x1p-22));  // Rounds down.
 }
@@ -87,15 +88,18 @@ class DefaultModel : public Model {
                           {remix.at("swap"), remix.at("focus"), remix.at("rescale"), remix.at("stretch"),
                            remix.at("background"), remix.at("decoys")},
                           signature_.step, unit());
-    WindowStore training(*hardware.device, options.epoch_steps * options.batch, window_, size_.inputs, GatedNetwork::kParts * size_.loads);
+    WindowStore training(*hardware.device, options.epoch_steps * options.batch, window_, size_.inputs,
+                         GatedNetwork::kParts * size_.loads);
     training.examples.renew = [&](int epoch) {
       Random random(options.seed, (uint64_t{1} << 32) + epoch);
-      for (const int start : training.examples.starts) put(training, start, remixer.draw(window_ + 2 * radius_, random));
+      for (const int start : training.examples.starts)
+        put(training, start, remixer.draw(window_ + 2 * radius_, random));
     };
     const std::unique_ptr<WindowStore> validation =
         store_all(*hardware.device, label(records, Part::validation, standby));
 
-    Trainer trainer(*network_, *hardware.device, {window_, 0, window_}, training.examples, validation->examples, options);
+    Trainer trainer(*network_, *hardware.device, {window_, 0, window_}, training.examples, validation->examples,
+                    options);
     return train(trainer, fit_options);
   }
 
@@ -104,7 +108,8 @@ class DefaultModel : public Model {
     StepMatrix watts(rows.size(), size_.loads);
     if (rows.size() == 0) return watts;
     const int reach = size_.reach();
-    const int answered = even_batch(rows.size(), static_cast<int>(std::max<int64_t>(kLongestPredictionWindow, 8 * reach)));
+    const int answered =
+        even_batch(rows.size(), static_cast<int>(std::max<int64_t>(kLongestPredictionWindow, 8 * reach)));
     const int steps = answered + 2 * reach;
 
     Weights weights(*hardware.device, network_->parameters);
@@ -114,6 +119,7 @@ class DefaultModel : public Model {
     const Program forward = tape.compile();
     std::vector<float> mains(steps + 2 * radius_), votes(size_.members);
     for (int64_t first = rows.begin; first < rows.end; first += answered) {
+      hardware.check_in();
       for (int64_t row = first - reach - radius_; float& reading : mains)
         reading = inputs.at(std::clamp<int64_t>(row++, 0, inputs.steps - 1), signature_.mains);
       const StepMatrix channels = channels_of(inputs, first - reach - radius_, mains);
@@ -218,7 +224,8 @@ class DefaultModel : public Model {
       }
     }
     thin_out(windows, ceil_div(kMostValidationSteps, window_));
-    auto store = std::make_unique<WindowStore>(device, std::ssize(windows), window_, size_.inputs, GatedNetwork::kParts * size_.loads);
+    auto store = std::make_unique<WindowStore>(device, std::ssize(windows), window_, size_.inputs,
+                                               GatedNetwork::kParts * size_.loads);
     for (int n = 0; const auto& [home, row] : windows)
       put(*store, store->examples.starts[n++], cut_excerpt(*home, row - radius_, window_ + 2 * radius_));
     return store;

@@ -101,7 +101,8 @@ function buildPage(blocks) {
     },
     section({ title }) {
       const id = `section-${nav.children.length + 1}`;
-      nav.append(Object.assign(element("a", title), { href: `#${id}` }));
+      // In a notebook's frame, a bare "#id" would lead to the notebook's address.
+      nav.append(Object.assign(element("a", title), { href: `${location.href.split("#")[0]}#${id}` }));
       return Object.assign(element("h2", title), { id });
     },
     paragraph: ({ text }) => element("p", text),

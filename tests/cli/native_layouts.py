@@ -9,11 +9,11 @@ DAY = 86400
 
 
 def unix(day):
-    return int(dt.datetime.fromisoformat(day).replace(tzinfo=dt.timezone.utc).timestamp())
+    return int(dt.datetime.fromisoformat(day).replace(tzinfo=dt.UTC).timestamp())
 
 
 def utc(time):
-    return dt.datetime.fromtimestamp(time, dt.timezone.utc)
+    return dt.datetime.fromtimestamp(time, dt.UTC)
 
 
 class Simulated:

@@ -1,0 +1,96 @@
+#pragma once
+
+// From rows with local times to a table of instants.
+
+#include "data/table/clock_changes.h"
+#include "data/table/table.h"
+#include "data/text.h"
+#include "data/zone.h"
+#include "support/error.h"
+
+namespace wattsplit {
+
+/// Turns the local times of one file into instants.
+class LocalClock {
+ public:
+  /// `stated` is the zone that the source or the format names. With `standard_time`, the clocks of the default zone
+  /// are taken never to change.
+  LocalClock(const std::optional<std::string>& stated, const Zone& default_zone, bool standard_time = false)
+      : zone_(stated ? Zone(*stated) : default_zone), is_default_(!stated), standard_time_(standard_time && !stated) {}
+
+  const Zone& zone() const { return zone_; }
+  bool used_default_zone() const { return is_default_ && block_.has_value(); }
+
+  /// For a row at `time`, as it is written, which the clocks jumped over.
+  InputError skipped(std::string_view place, std::string_view time) const {
+    return InputError(
+        "{}: the clocks of {} skipped {}, so the file is not in that zone's local time; set the source's "
+        "\"timezone\" to \"UTC\" or to a fixed offset such as \"-08:00\"",
+        place, zone_.name(), in_quotes(time));
+  }
+
+  /// The zone is asked once for each block of six hours, unless the clocks change within it.
+  ClockInstants instants_of(Seconds clock) {
+    constexpr Seconds kBlock = 6 * kHour;
+    if (!block_ || clock < *block_ || clock >= *block_ + kBlock) {
+      block_ = floor_div(clock, kBlock) * kBlock;
+      offset_ = standard_time_ ? zone_.standard_offset(clock) : plain_offset(*block_);
+      if (!standard_time_ && offset_ != plain_offset(*block_ + kBlock - 1)) offset_.reset();
+    }
+    return offset_ ? ClockInstants{clock - *offset_, clock - *offset_} : zone_.instants_of(clock);
+  }
+
+ private:
+  /// Nothing if the clocks skipped or repeated that time.
+  std::optional<Seconds> plain_offset(Seconds clock) const {
+    const ClockInstants instants = zone_.instants_of(clock);
+    return instants.earlier == instants.later ? std::optional(clock - instants.earlier) : std::nullopt;
+  }
+
+  Zone zone_;
+  bool is_default_ = false;
+  bool standard_time_ = false;
+  std::optional<Seconds> block_;
+  std::optional<Seconds> offset_;  ///< Throughout the block.
+};
+
+/// Appends one file's rows to one table, and passes them on once their times are certain.
+class Appender {
+ public:
+  Appender(Batches& batches, std::size_t first_column, std::size_t columns)
+      : batches_(batches),
+        first_column_(first_column),
+        table_(batches.table(first_column, columns)),
+        settled_(table_.times.size()) {}
+
+  void append(const ClockInstants& instants, std::span<const double> values) {
+    if (instants.later > instants.earlier) repeated_.push_back({table_.times.size() - settled_, instants.later});
+    table_.times.push_back(instants.earlier);
+    for (std::size_t i = 0; i < values.size(); ++i) table_.columns[i].push_back(values[i]);
+    // Within the hour that happens twice, the rows still to come decide which pass is meant.
+    if (++appended_ % Batches::kLookAhead == 0 && batches_.is_ready(table_) && instants.later <= instants.earlier) {
+      settle();
+      batches_.pass_on(first_column_);
+      settled_ = table_.times.size();
+    }
+  }
+
+  void settle() {
+    in_order_ &= settle_repeated_times(std::span(table_.times).subspan(settled_), repeated_);
+    repeated_.clear();
+  }
+  bool in_order() const { return in_order_; }
+  static constexpr std::string_view kNoteOnDisorder =
+      "its rows are in no order, so the two hours that share their local times when the clocks go back may be mixed up";
+
+ private:
+  Batches& batches_;
+  std::size_t first_column_;
+  Table& table_;
+  std::size_t settled_;  ///< The table's rows before this one have their final times.
+  std::size_t appended_ = 0;
+  std::vector<RepeatedTime> repeated_;
+  bool in_order_ = true;
+};
+
+}  // namespace wattsplit

@@ -1,0 +1,66 @@
+// What needs neither a spec nor a model: reading, inspecting, simulating and profiling.
+
+#include "data/load_all.h"
+#include "data/simulate.h"
+#include "experiments/inspection.h"
+#include "profile/describe.h"
+#include "profile/read.h"
+#include "python/core/crossing.h"
+
+namespace wattsplit::python {
+namespace {
+
+using Text = std::optional<std::string>;
+
+std::pair<Readings, bool> read_all(Task& task, const std::string& source, const Text& timezone, const Text& step,
+                                   const Text& from, const Text& to) {
+  Home home{.timezone = timezone, .sources = {source_of(parse_json(source), {})}};
+  if (step) home.step = in_context("step", [&] { return parse_duration(*step); });
+  if (from) home.from = in_context("start", [&] { return parse_date(*from); });
+  if (to) home.to = in_context("end", [&] { return parse_date(*to); });
+  NamedTable all = load_all(std::move(home));
+  task.say_notes(all.notes);
+  Readings readings{std::move(all.table.times), {}, {}, all.zone};
+  std::ranges::transform(all.names, std::back_inserter(readings.names), valid_text);
+  readings.values.reserve(readings.times.size() * all.names.size());
+  for (std::size_t row = 0; row < readings.times.size(); ++row) {
+    for (const std::vector<double>& column : all.table.columns)
+      readings.values.push_back(static_cast<float>(column[row]));
+  }
+  return {std::move(readings), all.converted};
+}
+
+std::string inspect_source(Task& /*task*/, const std::string& source, const MemoryTables& tables,
+                           const Text& timezone) {
+  return json_text(inspection_json(inspect(source_of(parse_json(source), tables), timezone)));
+}
+
+Readings simulate(Task& /*task*/, std::size_t days, const std::string& step, uint64_t seed) {
+  const Frame home = simulate_home({.seed = seed, .step = parse_duration(step), .days = days});
+  return Readings::of(home, {0, static_cast<int64_t>(home.grid.rows())},
+                      {kSimulatedColumns.begin(), kSimulatedColumns.end()});
+}
+
+Report profile_meter(Task& task, const std::string& meter, const Text& weather, const MemoryTables& tables,
+                     const Text& timezone, const std::map<std::string, Names>& columns, const Text& scale,
+                     std::optional<double> missing) {
+  ProfileFiles files{.meter = source_of(parse_json(meter), tables), .timezone = timezone, .missing = missing};
+  if (weather) files.weather = source_of(parse_json(*weather), tables);
+  files.name_columns(columns);
+  if (scale) files.scale = parse_scale(*scale);
+  const Profile profile = make_profile(read_for_profile(files));
+  task.say_notes(profile.notes);
+  return make_report(profile_json(profile), format_profile(profile),
+                     profile_page(profile, files.meter.file.filename().string()).html());
+}
+
+}  // namespace
+
+void bind_readings(nb::module_& module) {
+  module.def("read", &read_all, Released());
+  module.def("inspect", &inspect_source, Released());
+  module.def("simulate", &simulate, Released());
+  module.def("profile", &profile_meter, Released());
+}
+
+}  // namespace wattsplit::python
