@@ -12,7 +12,7 @@ WEATHER = ["mains", "temperature", "irradiance"]
 CALENDAR = ["calendar.month", "calendar.weekday", "calendar.dst", "calendar.weekend"]
 # The papers' inputs, by their number of channels.
 INPUTS = {1: ["mains"], 4: [*WEATHER, "calendar.dst"], 28: [*WEATHER, *CALENDAR, "fsr.temperature", "fsr.irradiance"]}
-SECONDS = 1.5
+SECONDS = 4
 
 
 def time_training_run(programs: Path, ours: Row, exported: Path, threads: int) -> list[Row]:

@@ -26,6 +26,7 @@ class Primitives {
   dnnl::memory input(const Form& wanted, const Form& ours, const float* data) {
     dnnl::memory from(ours, engine, const_cast<float*>(data)), to(wanted, engine);
     dnnl::reorder(from, to).execute(stream_, from, to);
+    stream_.wait();
     return to;
   }
 
@@ -139,9 +140,18 @@ Entry onednn_lstm(Problem& problem) {
   const auto direction =
       op.bidirectional ? dnnl::rnn_direction::bidirectional_concat : dnnl::rnn_direction::unidirectional_left2right;
 
-  const dnnl::lstm_forward::primitive_desc forward(list.engine, list.forward(), direction, time_first_x, none, none,
+  // The first state is given as zeros. Left out, as it may be, the recurrent weights' gradient is wrong in
+  // version 3.13.
+  const Form state = laid_out({1, op.groups, op.batch, op.hidden}, Tag::ldnc);
+  const auto zeros = [&] {
+    return list.input(state, state, std::vector<float>(state.get_size() / sizeof(float)).data());
+  };
+
+  const dnnl::lstm_forward::primitive_desc forward(list.engine, list.forward(), direction, time_first_x, state, state,
                                                    any_layout(w), any_layout(r), bias, time_first_y, none, none);
   std::unordered_map<int, dnnl::memory> arguments{{DNNL_ARG_SRC_LAYER, list.input(time_first_x, x, op.x.data)},
+                                                  {DNNL_ARG_SRC_ITER, zeros()},
+                                                  {DNNL_ARG_SRC_ITER_C, zeros()},
                                                   {DNNL_ARG_BIAS, list.input(bias, bias, op.bias.data)},
                                                   {DNNL_ARG_DST_LAYER, list.output(time_first_y, y, "y")},
                                                   {DNNL_ARG_WORKSPACE, {forward.workspace_desc(), list.engine}}};
@@ -153,12 +163,14 @@ Entry onednn_lstm(Problem& problem) {
   add_with_weights(forward);
   if (!list.with_gradient()) return list.entry();
 
-  const dnnl::lstm_backward::primitive_desc backward(list.engine, prop_kind::backward, direction, time_first_x, none,
-                                                     none, any_layout(w), any_layout(r), bias, time_first_y, none, none,
-                                                     time_first_x, none, none, any_layout(w), any_layout(r), bias,
-                                                     time_first_y, none, none, forward);
+  const dnnl::lstm_backward::primitive_desc backward(list.engine, prop_kind::backward, direction, time_first_x, state,
+                                                     state, any_layout(w), any_layout(r), bias, time_first_y, none,
+                                                     none, time_first_x, state, state, any_layout(w), any_layout(r),
+                                                     bias, time_first_y, none, none, forward);
   arguments.insert(
       {{DNNL_ARG_DIFF_DST_LAYER, list.input(time_first_y, y, problem.given.data)},
+       {DNNL_ARG_DIFF_SRC_ITER, zeros()},
+       {DNNL_ARG_DIFF_SRC_ITER_C, zeros()},
        {DNNL_ARG_DIFF_SRC_LAYER, list.output(time_first_x, x, "dx")},
        {DNNL_ARG_DIFF_WEIGHTS_LAYER, list.output(backward.diff_weights_layer_desc(), w, "d layer.input")},
        {DNNL_ARG_DIFF_WEIGHTS_ITER, list.output(backward.diff_weights_iter_desc(), r, "d layer.recurrent")},
