@@ -63,10 +63,8 @@ std::unique_ptr<Network> dilated_stack(const Case& test) {
   const int groups = test.integer("groups"), channels = groups * test.integer("width");
   network->add(ConvBlock(parameters, "stem", test.integer("inputs"), channels, 3));
   for (int n = 0; n < test.integer("blocks"); ++n) {
-    const std::string name = fmt::format("block{}", n);
-    const Conv1d conv(parameters, name, channels, channels, 3, {.dilation = 1 << n % 12, .groups = groups}, false);
-    const BatchNormLayer norm(parameters, name, channels, /*relu=*/true);
-    network->add([conv, norm](Tape& tape, const Tensor& x) { return norm(tape, conv(tape, x), x); });
+    const ConvBlock block(parameters, fmt::format("block{}", n), channels, channels, 3, 1 << n % 12, groups);
+    network->add([block](Tape& tape, const Tensor& x) { return block(tape, x, x); });
   }
   network->add(Dense(parameters, "head", channels, test.integer("targets")));
   return network;
