@@ -79,7 +79,8 @@ Tensor BatchNormLayer::operator()(Tape& tape, Tensor x, const Tensor& residual) 
   return batch_norm(tape, std::move(x), weights, relu_, residual);
 }
 
-ConvBlock::ConvBlock(Parameters& parameters, const std::string& name, int inputs, int outputs, int taps, int dilation, int groups)
+ConvBlock::ConvBlock(Parameters& parameters, const std::string& name, int inputs, int outputs, int taps, int dilation,
+                     int groups)
     : conv_(parameters, name, inputs, outputs, taps, {.dilation = dilation, .groups = groups}, /*with_bias=*/false),
       norm_(parameters, name, outputs, /*relu=*/true) {}
 
