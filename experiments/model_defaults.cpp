@@ -11,11 +11,12 @@ namespace wattsplit {
 namespace {
 
 /// The default model sees two hours either way in a fine record, which takes in a washer's cycle. In a coarse one no
-/// appliance has a shape, so it sees most of a day, and is told the hour. Its training goes over the record some
+/// appliance has a shape, so it sees most of a day, and is told the hour; and since such a record is short, there is
+/// time for an ensemble. Its training goes over the record some
 /// hundreds of times, up to a fixed amount of work.
 Json default_model_for(Seconds step, int64_t training_steps) {
-  constexpr int64_t kPasses = 300;
   const bool fine = step < 10 * kMinute;
+  const int64_t passes = fine ? 600 : 250;
   const int blocks = std::clamp<int>(std::bit_width<uint64_t>(ceil_div((fine ? 2 : 16) * kHour, step) - 1), 2, 11);
   const int window = 4 << blocks, batch = std::max(2, (fine ? 4096 : 1024) / window);
   return {
@@ -23,8 +24,10 @@ Json default_model_for(Seconds step, int64_t training_steps) {
       {"extra_inputs", fine || step >= kDay ? Json::array() : Json::array({"calendar.hour"})},
       {"floor", std::clamp<Seconds>((fine ? 1 : 8) * kHour / step, 2, window)},
       {"blocks", blocks},
+      {"width", fine ? 48 : 32},
+      {"members", fine ? 1 : 7},
       {"train",
-       {{"batch", batch}, {"steps", std::clamp<int64_t>(kPasses * training_steps / (window * batch), 1000, 8000)}}}};
+       {{"batch", batch}, {"steps", std::clamp<int64_t>(passes * training_steps / (window * batch), 1000, 12000)}}}};
 }
 
 }  // namespace

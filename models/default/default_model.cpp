@@ -15,6 +15,8 @@ namespace {
 
 constexpr std::size_t kMostValidationSteps = 1 << 15;
 constexpr int64_t kLongestPredictionWindow = 1 << 13;
+/// A gate that is under a fifth open counts as shut. Otherwise each load would leak a watt or two all day.
+constexpr float kShutLogit = -1.386F;
 
 /// Windows laid end to end on a device, for the training loop to gather from.
 class WindowStore {
@@ -127,10 +129,11 @@ class DefaultModel : public Model {
       forward();
       const std::vector<float> outputs = hardware.device->download(y.view().data, y.shape().size());
       for (int64_t row = first; row < std::min(rows.end, first + answered); ++row) {
-        const float* power = &outputs[(row - first + reach) * y.shape().channels];
+        const float* estimate = &outputs[(row - first + reach) * y.shape().channels];
         const std::span loads(&watts.at(row - rows.begin, 0), size_.loads);
         for (int load = 0; load < size_.loads; ++load) {
-          for (int member = 0; member < size_.members; ++member) votes[member] = power[member * size_.loads + load];
+          for (int member = 0, n = load; member < size_.members; ++member, n += size_.loads)
+            votes[member] = estimate[size_.outputs() + n] < kShutLogit ? 0 : estimate[n];
           loads[load] = standby_[load] + unit() * median_of(votes);
         }
         limit_to_mains(loads, inputs.at(row, signature_.mains));

@@ -5,7 +5,8 @@
 
 namespace wattsplit {
 
-// The lower quartile, if it is small and a fifth of all readings lie at it. A load that always varies has no standby.
+// The middle of the readings near the lower quartile, if that is small and they are a fifth of all. A load that always
+// varies has no standby.
 float find_standby(const Record& record, int load, float unit) {
   std::vector<float> readings;
   for (int64_t row = 0; row < record.targets.steps; ++row) {
@@ -16,8 +17,11 @@ float find_standby(const Record& record, int load, float unit) {
   const auto quartile = readings.begin() + std::ssize(readings) / 4;
   std::ranges::nth_element(readings, quartile);
   const float level = *quartile;
-  const auto near = std::ranges::count_if(readings, [&](float w) { return std::abs(w - level) < kOnShare * unit; });
-  return level > 0 && level < unit / 5 && 5 * near >= std::ssize(readings) ? level : 0;
+  const std::size_t all = readings.size();
+  std::erase_if(readings, [&](float watts) { return std::abs(watts - level) > kOnShare * unit; });
+  if (level <= 0 || level >= unit / 5 || 5 * readings.size() < all) return 0;
+  std::ranges::sort(readings);
+  return readings[readings.size() / 2];
 }
 
 int Labels::row_at(double share) const {

@@ -66,7 +66,7 @@ Excerpt Remixer::draw(int steps, Random& random) const {
     if (random.uniform() < options_.swap) swap_load(excerpt, load, random);
   }
   while (random.uniform() < options_.decoys) {
-    random.uniform() < 0.5 ? add_switched_decoy(excerpt, random) : add_thermostat_decoy(excerpt, random);
+    random.uniform() < 0.4 ? add_switched_decoy(excerpt, random) : add_thermostat_decoy(excerpt, random);
   }
   return excerpt;
 }
@@ -126,13 +126,15 @@ void Remixer::add_switched_decoy(Excerpt& excerpt, Random& random) const {
   } while (random.uniform() < 0.6 && begin < steps);
 }
 
-// An oven or a hob: it heats up, as a washer does, and then its thermostat switches it.
+// An oven, a hob or a heat pump: it heats up, as a washer does, and then its thermostat switches it.
 void Remixer::add_thermostat_decoy(Excerpt& excerpt, Random& random) const {
   const double minute = static_cast<double>(kMinute) / static_cast<double>(step_);
   const double watts = unit_ * log_uniform(random, 1.5, 6);
-  const double period = minute * log_uniform(random, 0.7, 10), duty = random.uniform(0.2, 0.75);
-  double begin = random.uniform(0, static_cast<double>(excerpt.mains.size()));
-  const double end = begin + minute * log_uniform(random, 15, 120);
+  const double period = minute * log_uniform(random, 0.7, random.uniform() < 0.5 ? 10 : 120),
+               duty = random.uniform(0.2, 0.75);
+  const double span = std::max(minute * log_uniform(random, 15, 120), period * log_uniform(random, 4, 12));
+  double begin = random.uniform(-span / 2, static_cast<double>(excerpt.mains.size()));
+  const double end = begin + span;
   for (double length = minute * log_uniform(random, 2, 15); begin < end;
        length = period * duty * log_uniform(random, 0.8, 1.25))
     begin = add_run(excerpt.mains, begin, length, watts) + period * (1 - duty) * log_uniform(random, 0.8, 1.25);
