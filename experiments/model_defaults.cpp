@@ -11,9 +11,9 @@ namespace wattsplit {
 namespace {
 
 /// The default model sees two hours either way in a fine record, which takes in a washer's cycle. In a coarse one no
-/// appliance has a shape, so it sees most of a day, and is told the hour; and since such a record is short, there is
-/// time for an ensemble. Its training goes over the record some
-/// hundreds of times, up to a fixed amount of work.
+/// appliance has a shape, so it sees most of a day, and is told the hour. Its loads follow the weather, so they are
+/// swapped less; and since such a record is short, there is time for an ensemble. Its training goes over the record
+/// some hundreds of times, up to a fixed amount of work.
 Json default_model_for(Seconds step, int64_t training_steps) {
   const bool fine = step < 10 * kMinute;
   const int64_t passes = fine ? 600 : 250;
@@ -26,6 +26,7 @@ Json default_model_for(Seconds step, int64_t training_steps) {
       {"blocks", blocks},
       {"width", fine ? 48 : 32},
       {"members", fine ? 1 : 7},
+      {"remix", fine ? Json::object() : Json{{"swap", 0.2}, {"background", 0.5}, {"decoys", 0.3}}},
       {"train",
        {{"batch", batch}, {"steps", std::clamp<int64_t>(passes * training_steps / (window * batch), 1000, 12000)}}}};
 }

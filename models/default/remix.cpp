@@ -66,7 +66,7 @@ Excerpt Remixer::draw(int steps, Random& random) const {
     if (random.uniform() < options_.swap) swap_load(excerpt, load, random);
   }
   while (random.uniform() < options_.decoys) {
-    random.uniform() < 0.4 ? add_switched_decoy(excerpt, random) : add_thermostat_decoy(excerpt, random);
+    random.uniform() < 0.5 ? add_switched_decoy(excerpt, random) : add_thermostat_decoy(excerpt, random);
   }
   return excerpt;
 }
@@ -130,9 +130,9 @@ void Remixer::add_switched_decoy(Excerpt& excerpt, Random& random) const {
 void Remixer::add_thermostat_decoy(Excerpt& excerpt, Random& random) const {
   const double minute = static_cast<double>(kMinute) / static_cast<double>(step_);
   const double watts = unit_ * log_uniform(random, 1.5, 6);
-  const double period = minute * log_uniform(random, 0.7, random.uniform() < 0.5 ? 10 : 120),
-               duty = random.uniform(0.2, 0.75);
-  const double span = std::max(minute * log_uniform(random, 15, 120), period * log_uniform(random, 4, 12));
+  const double period = minute * (random.uniform() < 0.8 ? log_uniform(random, 0.7, 10) : log_uniform(random, 10, 120));
+  const double duty = random.uniform(0.2, 0.75);
+  const double span = std::max(minute * log_uniform(random, 15, 120), period * log_uniform(random, 6, 15));
   double begin = random.uniform(-span / 2, static_cast<double>(excerpt.mains.size()));
   const double end = begin + span;
   for (double length = minute * log_uniform(random, 2, 15); begin < end;

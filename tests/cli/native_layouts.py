@@ -37,7 +37,8 @@ def write_nasa_power(folder, home, place, first, last):
     write(
         folder / f"nasa-power_{place}_{first}_{last}.csv",
         "-BEGIN HEADER-\nNASA/POWER Source Native Resolution Hourly Data\n"
-        "Dates (month/day/year): 01/01/2012 through 01/01/2017 in UTC\n-END HEADER-\nYEAR,MO,DY,HR,T2M,ALLSKY_SFC_SW_DWN",
+        "Dates (month/day/year): 01/01/2012 through 01/01/2017 in UTC\n-END HEADER-\n"
+        "YEAR,MO,DY,HR,T2M,ALLSKY_SFC_SW_DWN",
         (f"{utc(t):%Y,%m,%d,%H},{row['temperature']},{row['irradiance']}" for t, row in home.over(first, last, 3600)),
     )
 
