@@ -1,11 +1,6 @@
 #include "apply/homes_folder.h"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cstring>
 
 #include "experiments/run_folder.h"
 #include "support/csv.h"
@@ -56,26 +51,10 @@ HomeOutcome HomeOutcome::from(const Json& json) {
           json.at("notes")};
 }
 
-HomesFolder::HomesFolder(std::filesystem::path root, const Json& work) : root_(std::move(root)) {
-  std::error_code failure;
-  std::filesystem::create_directories(root_, failure);
-  lock_ = ::open(root_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock_ < 0) {
-    throw InputError("{}: cannot make this folder: {}", root_.string(),
-                     failure ? failure.message() : std::strerror(errno));
-  }
-  try {
-    if (::flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-      throw InputError("{}: another process is running there", root_.string());
-    claim(work);
-    read_log();
-  } catch (...) {
-    ::close(lock_);
-    throw;
-  }
+HomesFolder::HomesFolder(std::filesystem::path root, const Json& work) : root_(std::move(root)), lock_(root_) {
+  claim(work);
+  read_log();
 }
-
-HomesFolder::~HomesFolder() { ::close(lock_); }
 
 void HomesFolder::claim(const Json& work) {
   namespace fs = std::filesystem;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "apply/energy.h"
+#include "support/files.h"
 
 namespace wattsplit {
 
@@ -26,9 +27,6 @@ class HomesFolder {
  public:
   /// `work` says what is done to each home. Throws InputError if the folder is in use, or holds anything else.
   HomesFolder(std::filesystem::path root, const Json& work);
-  HomesFolder(const HomesFolder&) = delete;
-  HomesFolder& operator=(const HomesFolder&) = delete;
-  ~HomesFolder();
 
   static std::filesystem::path prediction_file(const std::filesystem::path& root, const std::string& home) {
     return root / "predictions" / (home + ".csv");
@@ -46,7 +44,7 @@ class HomesFolder {
   void read_log();
 
   std::filesystem::path root_;
-  int lock_ = -1;
+  FolderLock lock_;
   std::ofstream log_;
   std::map<std::string, HomeOutcome> outcomes_;
 };

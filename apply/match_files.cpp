@@ -7,12 +7,23 @@
 #include "data/guess.h"
 #include "data/inspect.h"
 #include "data/load.h"
+#include "data/temperature.h"
 #include "experiments/features.h"
 #include "experiments/schema.h"
 #include "support/names.h"
 
 namespace wattsplit {
 namespace {
+
+/// Weather keeps its file's unit, so a model that learnt from °C would take °F for a heat wave.
+void check_scale(const std::filesystem::path& file, const Json& headers, const Json& usual) {
+  const auto first = [](const Json& names) { return (names.is_array() ? names.at(0) : names).get<std::string>(); };
+  const std::optional<TemperatureScale> here = stated_scale({.header = first(headers)});
+  if (!here || here == stated_scale({.header = first(usual)}).value_or(TemperatureScale::celsius)) return;
+  throw InputError(
+      R"({}: "{}" is on another scale than "{}", which the model learnt from; convert it, and give it that header)",
+      file.string(), first(headers), first(usual));
+}
 
 /// The keys of a source that describe the file as a whole, and those that describe its power columns.
 constexpr const char* kFileKeys[] = {"time", "timezone", "date_order", "decimal", "dataset", "house"};
@@ -166,6 +177,7 @@ class Matcher {
         for (const Json& headers :
              request_.columns.contains(name) ? Json::array({request_.columns.at(name)}) : Json::array({usual, name})) {
           if (!holds(settings, name, headers)) continue;
+          if (std::ranges::count(power_, name) == 0) check_scale(file, headers, usual);
           add_source(settings, old, name, headers, headers == usual || headers == Json::array({usual}));
           taken.insert(name);
           break;

@@ -1,11 +1,6 @@
 #include "experiments/run_folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cstring>
 
 #include "support/files.h"
 #include "support/json.h"
@@ -16,11 +11,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kWorkFile = "run.json";
-
-class FolderInUse : public InputError {
- public:
-  using InputError::InputError;
-};
 
 /// What a kill in mid-write leaves behind does not count.
 std::vector<fs::path> files_in(const fs::path& folder, bool partial, std::size_t most) {
@@ -65,25 +55,7 @@ std::optional<Json> RunFiles::metrics_of(const Json& work) const {
   return first_difference(done, work).empty() ? results : std::nullopt;
 }
 
-RunFolder::RunFolder(const fs::path& path, const Json& work) : RunFiles{path} {
-  std::error_code failure;
-  fs::create_directories(root, failure);
-  lock_ = ::open(root.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock_ < 0)
-    throw InputError("{}: cannot make this folder: {}", root.string(),
-                     failure ? failure.message() : std::strerror(errno));
-  try {
-    // The system drops the lock when the process ends, however it ends.
-    if (::flock(lock_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
-      throw FolderInUse("{}: another process is running there", root.string());
-    claim(work);
-  } catch (...) {
-    ::close(lock_);
-    throw;
-  }
-}
-
-void RunFolder::claim(const Json& work) {
+RunFolder::RunFolder(const fs::path& path, const Json& work) : RunFiles{path}, lock_(path) {
   if (fs::exists(metrics()))
     throw FolderInUse("{}: it already holds a finished run; choose another --out", root.string());
   if (const auto earlier = read_json(RunFiles::work(kWorkFile))) {
@@ -121,7 +93,6 @@ RunFolder::~RunFolder() {
          {spec(), work(kWorkFile), work(), model("").parent_path(), predictions("").parent_path()})
       fs::remove(path, ignored);
   }
-  ::close(lock_);
 }
 
 void RunFolder::finish(const Json& results) const {

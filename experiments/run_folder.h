@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "support/files.h"
 #include "support/json_fwd.h"
 
 namespace wattsplit {
@@ -56,9 +57,7 @@ class RunFolder : public RunFiles {
   void finish(const Json& results) const;
 
  private:
-  void claim(const Json& work);
-
-  int lock_ = -1;
+  FolderLock lock_;
   bool resumed_ = false;
 };
 

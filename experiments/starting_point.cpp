@@ -23,20 +23,23 @@ Json fine_tuning_settings(Json settings) {
 StartingPoint adopt_starting_point(Spec& spec, Names& notes) {
   const SavedModel saved = SavedModel::read(spec.json.at("start_from").get<std::string>());
   const Json& trained = saved.description.at("model");
-  if (!trained.contains("train")) throw InputError("only a network can be fine-tuned, and this is a {}", trained.at("type").dump());
+  if (!trained.contains("train"))
+    throw InputError("only a network can be fine-tuned, and this is a {}", trained.at("type").dump());
 
   for (const auto& [name, settings] : spec.json.at("models").items()) {
     Json& given = spec.given_models.at(name);
-    if (given == Json{{"type", "default"}}) given = Json::object();  // As in a spec that names no model.
+    if (name == "default" && given.at("type") == "default") given.erase("type");  // As in a spec that names no model.
     Json tuned = fine_tuning_settings(trained);
     tuned.merge_patch(given);
     if (tuned.at("type") != trained.at("type"))
-      throw InputError("its type is {}, but that of models.{} is {}", trained.at("type").dump(), name, tuned.at("type").dump());
+      throw InputError("its type is {}, but that of models.{} is {}", trained.at("type").dump(), name,
+                       tuned.at("type").dump());
     settings = complete(given = tuned, "model", "models." + name);
   }
 
   if (spec.json.at("inputs") != Json(saved.inputs()))
-    notes.push_back(fmt::format("The inputs are those of the model to start from: {}.", fmt::join(saved.inputs(), ", ")));
+    notes.push_back(
+        fmt::format("The inputs are those of the model to start from: {}.", fmt::join(saved.inputs(), ", ")));
   spec.json.at("inputs") = saved.inputs();
   spec.json.at("fsr") = saved.description.at("fsr");
   const Seconds step = *saved.home(0).home.step;
@@ -44,8 +47,10 @@ StartingPoint adopt_starting_point(Spec& spec, Names& notes) {
     Json& home = spec.home(n);
     const Seconds own = home.contains("step") ? parse_duration(home.at("step").get<std::string>()) : step;
     if (own > step)
-      throw InputError("it takes a reading every {}, but the spec's step is {}", format_duration(step), format_duration(own));
-    if (own < step) notes.push_back(fmt::format("The step is {}, as in the model to start from.", format_duration(step)));
+      throw InputError("it takes a reading every {}, but the spec's step is {}", format_duration(step),
+                       format_duration(own));
+    if (own < step)
+      notes.push_back(fmt::format("The step is {}, as in the model to start from.", format_duration(step)));
     home["step"] = format_duration(step);
   }
   return {saved.model->save(), saved.targets()};

@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,6 +70,20 @@ void AtomicFile::commit() {
   ::fsync(folder);
   ::close(folder);
 }
+
+FolderLock::FolderLock(const std::filesystem::path& folder) {
+  std::error_code failure;
+  std::filesystem::create_directories(folder, failure);
+  descriptor_ = ::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor_ < 0)
+    throw InputError("{}: cannot make this folder: {}", folder.string(),
+                     failure ? failure.message() : std::strerror(errno));
+  if (::flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  ::close(descriptor_);
+  throw FolderInUse("{}: another process is running there", folder.string());
+}
+
+FolderLock::~FolderLock() { ::close(descriptor_); }
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
   AtomicFile file(path);

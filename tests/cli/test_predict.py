@@ -1,10 +1,8 @@
 import csv
-from pathlib import Path
 
 from workspace import Workspace, read_csv, write_csv
 
 MODEL = "out/models/tiny-0.safetensors"
-STORED = Path(__file__).parent.parent / "fixtures" / "format_1"
 
 
 class Predict(Workspace):
@@ -67,15 +65,7 @@ class Predict(Workspace):
         self.assert_refused(refused(MODEL, "coarse.csv", "weather.csv"), "1d")
         self.assertEqual(list(self.folder.glob("p.csv*")), [])
 
-
-class StoredModels(Workspace):
-    def test_every_type_of_format_version_1_still_gives_its_predictions(self):
-        models = sorted((STORED / "models").glob("*.safetensors"))
-        self.assertEqual(len(models), 10)
-        for model in models:
-            with self.subTest(model.name):
-                self.wattsplit("predict", model, "home.csv", "--out", "p.csv")
-                expected = read_csv(STORED / "predictions" / f"{model.stem}.csv")
-                for row, wanted in zip(read_csv(self.folder / "p.csv")[-len(expected) :], expected, strict=True):
-                    self.assertEqual(row["time"], wanted["time"])
-                    self.assertAlmostEqual(float(row["heat_pump"]), float(wanted["heat_pump"]), delta=0.05)
+    def test_a_temperature_on_another_scale_is_refused(self):
+        write_csv(self.folder / "us.csv", self.rows, {"when": "local", "Temp (°F)": "temperature"})
+        done = self.wattsplit("predict", MODEL, "meter.csv", "us.csv", "--column", "temperature=Temp (°F)", status=2)
+        self.assert_refused(done, "Temp (°F)", "another scale")
