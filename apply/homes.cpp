@@ -5,12 +5,13 @@
 #include <deque>
 #include <thread>
 
+#include "apply/home_files.h"
 #include "apply/homes_folder.h"
 #include "apply/predict.h"
-#include "data/table/bytes.h"
 #include "experiments/cluster.h"
 #include "support/digest.h"
 #include "support/files.h"
+#include "support/json_files.h"
 
 namespace wattsplit {
 namespace {
@@ -18,47 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::chrono::milliseconds kHomesPoll{2};
-
-/// "flat.3" from "flat.3.csv.gz".
-std::string home_name(const fs::directory_entry& entry) {
-  fs::path name = entry.path().filename();
-  if (std::error_code ignored; entry.is_directory(ignored)) return name.string();
-  if (std::set<fs::path>{".gz", ".bz2", ".xz", ".zst"}.contains(name.extension())) name = name.stem();
-  return name.stem().string();
-}
-
-/// For each home's name, its entries in the folder: one, unless names clash.
-std::map<std::string, Names> list_homes(const fs::path& folder) {
-  std::map<std::string, Names> homes;
-  std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-    const std::string name = entry->path().filename().string();
-    if (!name.starts_with('.')) homes[home_name(*entry)].push_back(name);
-  }
-  if (error) throw InputError("--homes {}: cannot read it: {}", folder.string(), error.message());
-  if (homes.empty()) throw InputError("--homes {}: there is no file in it", folder.string());
-  return homes;
-}
-
-/// Sizes and times of change. Checksums would take as long as doing the home again.
-std::string stamp_of(const fs::path& home, const std::vector<fs::path>& shared) {
-  uint64_t bytes = 0, times = 0;
-  std::error_code ignored;
-  const auto add = [&](const fs::path& file) {
-    bytes += fs::file_size(file, ignored);
-    times += fs::last_write_time(file, ignored).time_since_epoch().count();
-  };
-  add(home);
-  for (fs::recursive_directory_iterator entry(home, ignored), end; entry != end; entry.increment(ignored))
-    add(entry->path());
-  std::ranges::for_each(shared, add);
-  return fmt::format("{:x}-{:x}", bytes, times);
-}
-
-/// A house of UK-DALE or REDD is read as a whole. Any other folder's files may each have their own layout.
-std::vector<fs::path> files_of_home(const fs::path& home) {
-  return fs::is_directory(home) && !fs::exists(home / "labels.dat") ? find_files(home) : std::vector{home};
-}
 
 /// All that the results depend on, but for each home's own files.
 Json work_of(const SavedModel& saved, const HomesRequest& request) {
@@ -75,7 +35,7 @@ Json work_of(const SavedModel& saved, const HomesRequest& request) {
                   {"holidays", each.holidays.value_or("")},
                   {"missing", each.missing ? Json(*each.missing) : Json()},
                   {"summary only", request.summary_only}};
-  return parse_json(work.dump(-1, ' ', false, Json::error_handler_t::replace));  // As it will be read back.
+  return parse_json(dump_json(work));  // As it will be read back.
 }
 
 /// This process's threads, each of which does one home at a time. A task is {home, entry, stamp}.

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "experiments/run_folder.h"
 #include "support/csv.h"
 #include "support/files.h"
 #include "support/json.h"
+#include "support/json_files.h"
 
 namespace wattsplit {
 namespace {
@@ -53,7 +53,8 @@ HomeOutcome HomeOutcome::from(const Json& json) {
 
 HomesFolder::HomesFolder(std::filesystem::path root, const Json& work) : root_(std::move(root)), lock_(root_) {
   claim(work);
-  read_log();
+  resume_json_log(root_ / kLogName, [&](const Json& line) { outcomes_[line.at("home")] = HomeOutcome::from(line); });
+  log_.open(root_ / kLogName, std::ios::app);
 }
 
 void HomesFolder::claim(const Json& work) {
@@ -78,21 +79,8 @@ void HomesFolder::claim(const Json& work) {
   fs::create_directory(prediction_file(root_, "").parent_path());
 }
 
-void HomesFolder::read_log() {
-  const std::filesystem::path file = root_ / kLogName;
-  std::ifstream lines(file);
-  std::size_t whole_bytes = 0, number = 0;
-  for (std::string line; std::getline(lines, line) && !lines.eof(); whole_bytes += line.size() + 1) {
-    HomeOutcome outcome = in_context(fmt::format("{}, line {}", file.string(), ++number),
-                                     [&] { return HomeOutcome::from(parse_json(line)); });
-    outcomes_[std::string(outcome.name)] = std::move(outcome);
-  }
-  if (lines.is_open()) std::filesystem::resize_file(file, whole_bytes);  // Drops a line that a kill cut short.
-  log_.open(file, std::ios::app);
-}
-
 void HomesFolder::add(HomeOutcome outcome) {
-  log_ << outcome.json().dump(-1, ' ', false, Json::error_handler_t::replace) << '\n' << std::flush;
+  log_ << dump_json(outcome.json()) << '\n' << std::flush;
   if (!log_) throw std::runtime_error("cannot write " + (root_ / kLogName).string());
   outcomes_[std::string(outcome.name)] = std::move(outcome);
 }

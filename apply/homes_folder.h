@@ -41,7 +41,6 @@ class HomesFolder {
 
  private:
   void claim(const Json& work);
-  void read_log();
 
   std::filesystem::path root_;
   FolderLock lock_;

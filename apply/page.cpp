@@ -2,16 +2,13 @@
 #include <cmath>
 
 #include "apply/energy.h"
+#include "experiments/pages/charts.h"
 
 namespace wattsplit {
 namespace {
 
 using report::Chart;
 using report::Series;
-
-Chart time_chart(const Grid& grid, const char* y_label) {
-  return {.axis = Chart::Axis::time, .y_label = y_label, .utc_offset = static_cast<int>(grid.utc_offset)};
-}
 
 Rows rows_of_days(const Prediction& prediction, std::size_t first_day, std::size_t days) {
   const auto row = [&](std::size_t day) {
@@ -29,14 +26,13 @@ std::vector<Energy> daily_energy(const Prediction& prediction, const Frame& fram
 }
 
 report::Figure energy_by_day(const std::vector<Energy>& days, const Grid& grid, const Names& targets) {
-  Chart chart = time_chart(grid, "Energy (kWh a day)");
+  Chart chart = chart_by_day("", "Energy (kWh a day)", grid, {0, static_cast<int64_t>(grid.rows())});
   chart.stacked = true;
   for (const std::string& target : targets) chart.series.push_back({target});
   chart.series.push_back({"unexplained", {}, Series::Style::reference});
   for (std::size_t day = 0; day < days.size(); ++day) {
     const Energy& energy = days[day];
     const bool whole = 10 * (energy.steps - energy.blank_steps) >= 9 * static_cast<int64_t>(grid.steps_per_day());
-    chart.x.push_back(static_cast<double>(grid.time(day * grid.steps_per_day())));
     for (std::size_t c = 0; c <= targets.size(); ++c) {
       const double kwh = c < targets.size() ? energy.load_kwh[c] : std::max(0.0, energy.unexplained_kwh());
       chart.series[c].values.push_back(whole ? static_cast<float>(kwh) : kMissing);
@@ -69,12 +65,10 @@ report::Figure latest_steps(const Prediction& prediction, const Frame& frame, co
   const std::size_t days = std::clamp<std::size_t>(kStepsShown / frame.grid.steps_per_day(), 1, 14);
   const Rows rows{std::max<int64_t>(prediction.rows.begin, prediction.rows.end - days * frame.grid.steps_per_day()),
                   prediction.rows.end};
-  Chart chart = time_chart(frame.grid, "Power (W)");
-  const Column& mains = frame.column("mains");
-  chart.series.push_back({"mains", {mains.begin() + rows.begin, mains.begin() + rows.end}, Series::Style::reference});
+  Chart chart = chart_by_step("", "Power (W)", frame.grid, rows);
+  chart.series.push_back({"mains", slice(frame.column("mains"), rows), Series::Style::reference});
   for (const std::string& target : targets) chart.series.push_back({target});
   for (int64_t row = rows.begin; row < rows.end; ++row) {
-    chart.x.push_back(static_cast<double>(frame.grid.time(row)));
     for (int c = 0; c < prediction.watts.channels; ++c)
       chart.series[c + 1].values.push_back(prediction.watts.at(row - prediction.rows.begin, c));
   }

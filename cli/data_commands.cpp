@@ -6,6 +6,7 @@
 #include "experiments/inspection.h"
 #include "experiments/new_spec.h"
 #include "experiments/predictions.h"
+#include "support/json_files.h"
 
 namespace wattsplit {
 namespace {
@@ -42,8 +43,7 @@ void add_inspect_command(CLI::App& command, Context& context) {
   command.callback([options, json, &context] {
     const Inspection inspection = inspect(options->source(), options->reading.timezone);
     for (const std::string& note : inspection.notes) context.console.say("note: " + note);
-    print(*json ? inspection_json(inspection).dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
-                : format_inspection(inspection));
+    print(*json ? dump_json(inspection_json(inspection), 2) + "\n" : format_inspection(inspection));
   });
 }
 

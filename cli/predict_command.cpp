@@ -9,6 +9,7 @@
 #include "apply/homes.h"
 #include "cli/commands.h"
 #include "support/files.h"
+#include "support/json_files.h"
 #include "support/version.h"
 
 namespace wattsplit {
@@ -94,7 +95,7 @@ void predict_files(const PredictOptions& options, const SavedModel& saved, Conso
   if (!options.json) return print(format_energy(energy, labels));
   Json json = energy_json(energy, labels);
   json["notes"] = notes;
-  print(json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+  print(dump_json(json, 2) + "\n");
 }
 
 /// Adds what standard input holds now, after waiting a moment for it. False at its end.

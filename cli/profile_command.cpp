@@ -2,6 +2,7 @@
 #include "experiments/home_spec.h"
 #include "profile/describe.h"
 #include "profile/read.h"
+#include "support/json_files.h"
 
 namespace wattsplit {
 namespace {
@@ -36,8 +37,7 @@ void print_profile(const ProfileOptions& options, Console& console) {
   for (const std::string& note : profile.notes) console.say("note: " + note);
   if (!options.report.empty())
     profile_page(profile, std::filesystem::path(options.file).filename().string()).write(options.report);
-  print(options.json ? profile_json(profile).dump(2, ' ', false, Json::error_handler_t::replace) + "\n"
-                     : format_profile(profile));
+  print(options.json ? dump_json(profile_json(profile), 2) + "\n" : format_profile(profile));
 }
 
 }  // namespace

@@ -14,6 +14,7 @@ find_package(ZLIB REQUIRED)
 wattsplit_library(data
   calendar.cpp catalogue.cpp derive.cpp feed.cpp frame.cpp guess.cpp holidays.cpp inspect.cpp interpolate.cpp layout.cpp
   load.cpp measure.cpp readings.cpp simulate.cpp source.cpp temperature.cpp text.cpp time.cpp units.cpp zone.cpp
+  candidates.cpp guess_mains.cpp
   formats/channel_folder.cpp formats/datasets.cpp formats/exports.cpp formats/hdf5.cpp formats/houses.cpp
   formats/nilmtk.cpp formats/open.cpp formats/pickle.cpp formats/weather.cpp
   power/counter.cpp power/meter.cpp power/resample.cpp power/spikes.cpp power/trace.cpp

@@ -27,6 +27,8 @@ class Catalogue {
   std::vector<Term> find(std::string_view name) const;
   /// Likewise, but throws InputError instead, naming the nearest header.
   std::vector<Term> terms(std::string_view name) const;
+  /// The first of those terms' channels.
+  const Channel& channel(std::string_view name) const { return channels_[terms(name)[0].channel]; }
 
  private:
   Recordings recordings_;

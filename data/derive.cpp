@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "support/statistics.h"
 
 namespace wattsplit {
 
@@ -21,11 +22,9 @@ Column reactive_power(std::span<const float> apparent, std::span<const float> ac
 }
 
 double mean_magnitude(std::span<const float> readings) {
-  double sum = 0, count = 0;
-  for (const float reading : readings) {
-    if (!std::isnan(reading)) sum += std::abs(reading), ++count;
-  }
-  return sum / count;
+  RunningMean magnitude;
+  for (const float reading : readings) magnitude.add(std::abs(reading));
+  return magnitude.mean();
 }
 
 void bridge_gaps(std::span<float> values, float fallback) {

@@ -5,6 +5,7 @@
 
 #include "experiments/metrics.h"
 #include "support/files.h"
+#include "support/statistics.h"
 
 namespace wattsplit {
 namespace {
@@ -22,14 +23,15 @@ std::vector<Rows> runs_of(const std::vector<Part>& parts, Part part) {
 }
 
 std::vector<double> training_means(std::span<const Record> records) {
-  std::vector<double> means(records.front().targets.channels), counts(means.size());
-  for (const Record& record : records) {
-    for (int64_t row = 0; row < record.targets.steps; ++row) {
-      for (int c = 0; record.parts[row] == Part::training && c < record.targets.channels; ++c) {
-        if (const float watts = record.targets.at(row, c); !std::isnan(watts))
-          means[c] += (watts - means[c]) / ++counts[c];
+  std::vector<double> means;
+  for (int c = 0; c < records.front().targets.channels; ++c) {
+    RunningMean watts;
+    for (const Record& record : records) {
+      for (int64_t row = 0; row < record.targets.steps; ++row) {
+        if (record.parts[row] == Part::training) watts.add(record.targets.at(row, c));
       }
     }
+    means.push_back(std::isnan(watts.mean()) ? 0 : watts.mean());
   }
   return means;
 }

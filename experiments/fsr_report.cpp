@@ -71,8 +71,7 @@ void add_all_days(Json& report, const Frame& frame, const std::string& weather, 
 }
 
 std::string number(const Json& value, int decimals) {
-  return value.is_number() && !std::isnan(value.get<double>()) ? fmt::format("{:.{}f}", value.get<double>(), decimals)
-                                                               : "-";
+  return format_fixed(value.is_number() ? value.get<double>() : NAN, decimals);
 }
 
 TextRows rows_of_all_days(const Json& report, const std::string& weather) {

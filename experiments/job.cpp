@@ -6,6 +6,7 @@
 #include "experiments/evaluation.h"
 #include "optim/trainer.h"
 #include "support/files.h"
+#include "support/json_files.h"
 
 namespace wattsplit {
 namespace {

@@ -8,22 +8,10 @@
 #include <vector>
 
 #include "support/json.h"
+#include "support/statistics.h"
 
 namespace wattsplit {
 namespace {
-
-/// A running mean and Σ(x − mean)², by Welford's method, which gives a constant series a scatter of exactly zero.
-struct Moments {
-  int64_t count = 0;
-  double mean = 0;
-  double scatter = 0;
-
-  void add(double value) {
-    const double offset = value - mean;
-    mean += offset / static_cast<double>(++count);
-    scatter += offset * (value - mean);
-  }
-};
 
 /// Sums over the steps at which the prediction errs in one direction.
 struct OneSided {
@@ -115,16 +103,16 @@ Json summarise(const Runs& runs) {
       }
     }
     // A mean over the other seeds would flatter a model: its precision is undefined just when it detects nothing.
-    if (const int64_t lacking = std::ssize(runs) - moments.count; lacking > 0) {
+    if (const int64_t lacking = std::ssize(runs) - moments.count(); lacking > 0) {
       const std::string reason =
-          moments.count == 0 ? cause : fmt::format("with {} of {} seeds, {}", lacking, runs.size(), cause);
+          moments.count() == 0 ? cause : fmt::format("with {} of {} seeds, {}", lacking, runs.size(), cause);
       mean.set_undefined(key, reason);
       sd.set_undefined(key, reason);
       continue;
     }
-    mean.values[key] = moments.mean;
-    if (moments.count > 1) {
-      sd.values[key] = std::sqrt(moments.scatter / static_cast<double>(moments.count - 1));
+    mean.values[key] = moments.mean();
+    if (moments.count() > 1) {
+      sd.values[key] = moments.sample_deviation();
     } else {
       sd.set_undefined(key, "there is only one seed");
     }
@@ -151,7 +139,7 @@ Json score_load(std::span<const float> truth, std::span<const float> prediction,
       sums.add(truth[i], prediction[i], static_cast<float>(on_watts));
     }
   }
-  const int64_t steps = sums.truth_moments.count;
+  const int64_t steps = sums.truth_moments.count();
   const auto n = static_cast<double>(steps);
   const double hours = static_cast<double>(step) / kHour;
 
@@ -162,7 +150,7 @@ Json score_load(std::span<const float> truth, std::span<const float> prediction,
   };
   const Divisor count{n, "no step has both a reading and a prediction"};
   const Divisor energy{sums.truth, "the load used no energy"};
-  const Divisor variance{sums.truth_moments.scatter, "the true power is constant"};
+  const Divisor variance{sums.truth_moments.scatter(), "the true power is constant"};
   Values scores;
   const auto set = [&](const char* key, double value, const Divisor& divisor) {
     if (divisor.value > 0) {
@@ -191,7 +179,7 @@ Json score_load(std::span<const float> truth, std::span<const float> prediction,
   set_ratio("sae", std::abs(excess), energy);
 
   set("r2", 1 - sums.error_squared / variance.value, variance);
-  set("explained_variance", 1 - sums.error_moments.scatter / variance.value, variance);
+  set("explained_variance", 1 - sums.error_moments.scatter() / variance.value, variance);
   set_ratio("nmse", sums.error_squared, {sums.truth_squared, "the true power is always zero"});
   set("nmse_paper", std::sqrt(sums.error_squared / sums.prediction_squared),
       {sums.prediction_squared, "the prediction is always zero"});

@@ -12,6 +12,7 @@
 #include "experiments/schema.h"
 #include "experiments/search_space.h"
 #include "experiments/tune.h"
+#include "support/json_files.h"
 #include "support/version.h"
 
 namespace wattsplit {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "support/files.h"
 #include "support/json.h"
+#include "support/json_files.h"
 
 namespace wattsplit {
 namespace {
@@ -32,16 +32,6 @@ std::string first_difference(const Json& before, const Json& now) {
 }
 
 }  // namespace
-
-void write_json(const fs::path& file, const Json& json) {
-  write_file(file, json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
-}
-
-std::optional<Json> read_json(const fs::path& file) {
-  if (!fs::exists(file)) return std::nullopt;
-  const std::string text = read_file(file, std::size_t{1} << 30);
-  return in_context(file.string(), [&] { return parse_json(text); });
-}
 
 RunFiles RunFiles::in_runs(const std::string& name, int n) {
   return {fs::path("runs") / (n == 1 ? name : fmt::format("{}-{}", name, n))};

@@ -34,10 +34,6 @@ struct RunFiles {
   std::optional<Json> metrics_of(const Json& work) const;
 };
 
-void write_json(const std::filesystem::path& file, const Json& json);
-/// Nothing if there is no such file.
-std::optional<Json> read_json(const std::filesystem::path& file);
-
 /// One process's hold on a run's folder. The folder is new, or holds this same run, unfinished: so a run never
 /// overwrites another's results, and the same command goes on after a kill.
 class RunFolder : public RunFiles {
@@ -48,8 +44,6 @@ class RunFolder : public RunFiles {
   /// The first of runs/NAME, runs/NAME-2 and so on that can be had.
   static std::unique_ptr<RunFolder> next_free(const std::string& name, const Json& work);
 
-  RunFolder(const RunFolder&) = delete;
-  RunFolder& operator=(const RunFolder&) = delete;
   /// A run that failed before it made anything leaves nothing behind, so the folder can be used again.
   ~RunFolder();
 

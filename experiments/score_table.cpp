@@ -20,8 +20,8 @@ std::vector<std::string> row_of(const std::string& target, const std::string& mo
                                 const Json& deviations) {
   std::vector<std::string> row{target, model};
   for (const auto& [key, title, decimals] : kHeadings) {
-    row.push_back(means.value(key, Json()).is_number() ? fmt::format("{:.{}f}", means.at(key).get<double>(), decimals)
-                                                       : "-");
+    const Json mean = means.value(key, Json());
+    row.push_back(format_fixed(mean.is_number() ? mean.get<double>() : NAN, decimals));
     if (key == std::string_view("mae") && deviations.contains(key) && deviations.at(key).is_number()) {
       row.back() += fmt::format(" ± {:.1f}", deviations.at(key).get<double>());
     }

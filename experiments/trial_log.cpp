@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <numeric>
-#include <sstream>
 
 #include "support/files.h"
+#include "support/json_files.h"
 
 namespace wattsplit {
 
@@ -13,18 +13,12 @@ double Trial::score() const {
 }
 
 TrialLog::TrialLog(std::filesystem::path file) : file_(std::move(file)) {
-  if (!std::filesystem::exists(file_)) return;
-  std::istringstream lines(read_file(file_, std::size_t{1} << 30));
-  for (std::string line; std::getline(lines, line) && !lines.eof();) {
-    in_context(fmt::format("{}, line {}", file_.string(), trials_.size() + 1), [&] {
-      const Json json = parse_json(line);
-      trials_.push_back({json.at("trial"), json.at("model"), json.at("params"), json.at("status"),
-                         json.value("error", ""), json.at("scores"), json.at("validation_loss"), json.at("train_steps"),
-                         json.at("train_seconds"), json.at("rank")});
-    });
-    text_ += line + "\n";
-  }
-  write_file(file_, text_);
+  resume_json_log(file_, [&](const Json& json) {
+    trials_.push_back({json.at("trial"), json.at("model"), json.at("params"), json.at("status"),
+                       json.value("error", ""), json.at("scores"), json.at("validation_loss"), json.at("train_steps"),
+                       json.at("train_seconds"), json.at("rank")});
+  });
+  if (!trials_.empty()) text_ = read_file(file_, std::size_t{1} << 30);
 }
 
 void TrialLog::add(Trial trial) {

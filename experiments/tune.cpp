@@ -5,6 +5,7 @@
 #include "bayesopt/search.h"
 #include "experiments/pruning.h"
 #include "experiments/search_space.h"
+#include "support/json_files.h"
 
 namespace wattsplit {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "fsr/conventional.h"
 #include "fsr/features.h"
-#include "fsr/least_squares.h"
 #include "fsr/spearman.h"
+#include "support/statistics.h"
 
 namespace wattsplit::fsr {
 namespace {
@@ -19,12 +19,13 @@ std::vector<double> readings_on(std::span<const float> series, const Settings& s
 Reconstruction scored(std::vector<double> values, const std::vector<double>& readings) {
   std::vector<float> errors(values.size());
   std::ranges::transform(values, readings, errors.begin(), [](double a, double b) { return std::abs(a - b); });
-  return {std::move(values), mean_of_readings(errors)};
+  return {std::move(values), mean_of(errors)};
 }
 
 }  // namespace
 
-SeriesAnalysis analyse_series(std::span<const float> series, const Decomposer& waves, const Settings& settings, std::size_t day) {
+SeriesAnalysis analyse_series(std::span<const float> series, const Decomposer& waves, const Settings& settings,
+                              std::size_t day) {
   SeriesAnalysis result{.decomposition = waves.decompose(day)};
   const std::vector<double> readings = readings_on(series, settings, day);
   result.fsr = scored(result.decomposition.combine(ComponentSet().set()), readings);
@@ -36,7 +37,8 @@ SeriesAnalysis analyse_series(std::span<const float> series, const Decomposer& w
 
 DayAnalysis analyse_day(std::span<const float> load, std::span<const float> weather, const Settings& settings,
                         std::size_t day) {
-  DayAnalysis result{analyse_series(load, Decomposer(load, settings), settings, day), analyse_series(weather, Decomposer(weather, settings), settings, day)};
+  DayAnalysis result{analyse_series(load, Decomposer(load, settings), settings, day),
+                     analyse_series(weather, Decomposer(weather, settings), settings, day)};
   result.correlations = correlate(result.load.decomposition, result.weather.decomposition);
   result.selected = select(result.correlations, settings.threshold);
   result.load.selected = result.load.decomposition.combine(result.selected);

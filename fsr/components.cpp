@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "fsr/least_squares.h"
+#include "support/statistics.h"
 
 namespace wattsplit::fsr {
 
@@ -145,7 +146,7 @@ Decomposer::Decomposer(std::span<const float> series, const Settings& settings)
   }
   for (const WindowShape& shape : kWindows) fits_.emplace_back(series, settings, shape);
   for (std::size_t first = 0; first < series.size(); first += steps_per_day_) {
-    day_means_.push_back(mean_of_readings(series.subspan(first, steps_per_day_)));
+    day_means_.push_back(mean_of(series.subspan(first, steps_per_day_)));
   }
 }
 

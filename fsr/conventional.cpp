@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "fsr/least_squares.h"
+#include "support/statistics.h"
 
 namespace wattsplit::fsr {
 namespace {
@@ -26,7 +27,7 @@ Terms terms_at(std::size_t step, std::size_t length) {
 }
 
 Terms fit_terms(std::span<const float> window) {
-  const double mean = mean_of_readings(window);
+  const double mean = mean_of(window);
   if (std::isnan(mean)) return {};
   double count = 0;
   Terms sums{};
@@ -67,7 +68,7 @@ std::optional<std::vector<double>> conventional_fourier(std::span<const float> s
     const Terms x = terms_at((day - start) * steps + step, kYearDays * steps);
     values[step] = std::inner_product(x.begin(), x.end(), coefficients.begin(), 0.0);
   }
-  const double dc = mean_of_readings(series.subspan(day * steps, steps)) -
+  const double dc = mean_of(series.subspan(day * steps, steps)) -
                     std::reduce(values.begin(), values.end()) / static_cast<double>(steps);
   for (double& value : values) value += dc;
   return values;

@@ -29,15 +29,4 @@ void solve_least_squares(std::span<const double> covariance, std::span<double> c
   }
 }
 
-double mean_of_readings(std::span<const float> values) {
-  double sum = 0;
-  double count = 0;
-  for (const float value : values) {
-    if (std::isnan(value)) continue;
-    sum += value;
-    ++count;
-  }
-  return sum / count;
-}
-
 }  // namespace wattsplit::fsr

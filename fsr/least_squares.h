@@ -19,7 +19,4 @@ std::complex<double> turn(std::size_t position, std::size_t period);
 /// out.
 void solve_least_squares(std::span<const double> covariance, std::span<double> coefficients);
 
-/// The mean of the values that are not NaN; NaN if there are none.
-double mean_of_readings(std::span<const float> values);
-
 }  // namespace wattsplit::fsr

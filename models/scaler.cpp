@@ -2,31 +2,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include "support/statistics.h"
 
 namespace wattsplit {
 namespace {
 
-/// Welford's running statistics of one channel.
+/// Of one channel.
 struct Summary {
-  double count = 0;
-  double mean = 0;
-  double squares = 0;
+  Moments moments;
   double lowest = INFINITY;
   double highest = -INFINITY;
 
   void add(double value) {
     if (std::isnan(value)) return;
-    const double step = value - mean;
-    mean += step / ++count;
-    squares += step * (value - mean);
+    moments.add(value);
     lowest = std::min(lowest, value);
     highest = std::max(highest, value);
   }
 
   void append_to(Scaler& scaler, Scaling scaling) const {
     const bool standard = scaling == Scaling::standard;
-    const double spread = standard ? std::sqrt(squares / count) : highest - lowest;
-    scaler.offsets.push_back(count > 0 ? static_cast<float>(standard ? mean : lowest) : 0);
+    const double spread = standard ? moments.deviation() : highest - lowest;
+    scaler.offsets.push_back(moments.count() > 0 ? static_cast<float>(standard ? moments.mean() : lowest) : 0);
     scaler.spreads.push_back(spread > 1e-12 ? static_cast<float>(spread) : 1);
   }
 };

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "support/random.h"
+#include "support/statistics.h"
 
 namespace wattsplit {
 namespace {
@@ -24,10 +25,6 @@ constexpr double kNoCoolingBelow = 15;
 constexpr double kMostAutocorrelation = 0.95;
 constexpr int kResamples = 1000;
 constexpr Day kBlockDays = 7;
-
-double mean_of(const Values& values) {
-  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
-}
 
 double dot(const Values& a, const Values& b) { return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0); }
 

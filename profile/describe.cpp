@@ -12,10 +12,6 @@ namespace {
 // In the order of the enum.
 constexpr std::array kVerdictNames = {"too_short", "too_narrow", "no_bend", "none", "heating", "cooling", "both"};
 
-std::string fixed(double value, int decimals) {
-  return std::isnan(value) ? "-" : fmt::format("{:.{}f}", value, decimals);
-}
-
 Json term_json(const std::optional<ThermalTerm>& term) {
   if (!term) return {};
   return {{"kwh", term->kwh},
@@ -45,7 +41,7 @@ std::string format_shapes(const Profile& profile) {
   TextRows week{{""}, {"kWh a day"}};
   for (std::size_t weekday = 0; weekday < kWeekdayNames.size(); ++weekday) {
     week[0].emplace_back(kWeekdayNames[weekday]);
-    week[1].push_back(fixed(profile.weekday_kwh[weekday], 1));
+    week[1].push_back(format_fixed(profile.weekday_kwh[weekday], 1));
   }
   if (!profile.has_daily_shape())
     return format_table(week, 1) + "\nThe base load and the shape of a day take hourly readings or finer.\n";
@@ -55,8 +51,8 @@ std::string format_shapes(const Profile& profile) {
     const auto rows = std::span(day).last(3);
     for (int hour = first; hour < first + 12; ++hour) {
       rows[0].push_back(fmt::format("{:02}", hour));
-      rows[1].push_back(fixed(profile.workday_watts[hour], 0));
-      rows[2].push_back(fixed(profile.weekend_watts[hour], 0));
+      rows[1].push_back(format_fixed(profile.workday_watts[hour], 0));
+      rows[2].push_back(format_fixed(profile.weekend_watts[hour], 0));
     }
   }
   return format_table(day, 1) + "\n" + format_table(week, 1);
@@ -71,17 +67,19 @@ std::string profile_span(const Profile& profile) {
 }
 
 TextRows energy_rows(const Profile& profile) {
-  const auto share = [](double part, double whole) { return whole > 0 ? fixed(100 * part / whole, 1) + "%" : "-"; };
+  const auto share = [](double part, double whole) {
+    return whole > 0 ? format_fixed(100 * part / whole, 1) + "%" : "-";
+  };
   TextRows rows{{"part", "kWh", "share", "95% interval"},
-                {profile.exported_kwh > 0 ? "mains, net" : "mains", fixed(profile.kwh, 1), "", ""}};
-  if (profile.exported_kwh > 0) rows.push_back({"exported", fixed(profile.exported_kwh, 1), "", ""});
+                {profile.exported_kwh > 0 ? "mains, net" : "mains", format_fixed(profile.kwh, 1), "", ""}};
+  if (profile.exported_kwh > 0) rows.push_back({"exported", format_fixed(profile.exported_kwh, 1), "", ""});
   if (!std::isnan(profile.base_watts)) {
-    rows.push_back({fmt::format("base load, {:.0f} W", profile.base_watts), fixed(profile.base_kwh(), 1),
+    rows.push_back({fmt::format("base load, {:.0f} W", profile.base_watts), format_fixed(profile.base_kwh(), 1),
                     share(profile.base_kwh(), profile.kwh), ""});
   }
   const auto add_term = [&](const char* name, const std::optional<ThermalTerm>& term) {
     if (!term) return;
-    rows.push_back({name, fixed(term->kwh, 1), share(term->kwh, profile.thermal->kwh),
+    rows.push_back({name, format_fixed(term->kwh, 1), share(term->kwh, profile.thermal->kwh),
                     fmt::format("{:.0f} to {:.0f}", term->kwh_low, term->kwh_high)});
   };
   if (profile.thermal) {
@@ -96,8 +94,9 @@ TextRows wave_rows(const Profile& profile) {
   if (profile.thermal) rows[0].emplace_back("correlation with temperature");
   for (std::size_t n = 0; n < fsr::kComponents; ++n) {
     const WaveSummary& wave = profile.waves[n];
-    rows.push_back({std::string(fsr::kComponentNames[n]), fixed(wave.amplitude_watts, 0), std::to_string(wave.days)});
-    if (profile.thermal) rows.back().push_back(fixed(wave.correlation, 2));
+    rows.push_back(
+        {std::string(fsr::kComponentNames[n]), format_fixed(wave.amplitude_watts, 0), std::to_string(wave.days)});
+    if (profile.thermal) rows.back().push_back(format_fixed(wave.correlation, 2));
   }
   return rows;
 }

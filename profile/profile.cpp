@@ -5,25 +5,12 @@
 
 #include "fsr/features.h"
 #include "support/error.h"
+#include "support/statistics.h"
 
 namespace wattsplit {
 namespace {
 
 constexpr double kWholeDay = 0.9;
-
-/// Of the values that are not NaN.
-class RunningMean {
- public:
-  void add(double value, double weight = 1) {
-    if (!std::isnan(value)) sum_ += value * weight, weight_ += weight;
-  }
-  /// NaN if the values weigh less than `least`.
-  float mean(double least = 0) const { return weight_ > 0 && weight_ >= least ? sum_ / weight_ : kMissing; }
-
- private:
-  double sum_ = 0;
-  double weight_ = 0;
-};
 
 /// The means over longer steps, where readings cover at least `share` of one.
 Column means_over(const Column& column, const Grid& grid, Seconds step, double share) {

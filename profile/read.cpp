@@ -18,7 +18,7 @@ constexpr double kLeastPlausibleWatts = 20;
 const ColumnReport* temperature_column(const ProfileFiles& files, const Source& source, const Inspection& inspection) {
   if (!files.temperature) return find_outdoor_temperature(source, inspection);
   const Catalogue catalogue(source);
-  const std::string& header = catalogue.channels()[catalogue.terms(*files.temperature)[0].channel].header;
+  const std::string& header = catalogue.channel(*files.temperature).header;
   const auto found = std::ranges::find(inspection.columns, header, &ColumnReport::header);
   if (found == inspection.columns.end())
     throw InputError("{}: {} holds no numbers", source.file.string(), in_quotes(header));
@@ -60,7 +60,7 @@ Frame load_daily_or_finer(const Home& home) {
 
 void check_unit(const Frame& frame, const Source& meter) {
   const Catalogue catalogue(meter);
-  if (meter.unit || catalogue.channels()[catalogue.terms(meter.columns[0].headers[0])[0].channel].unit) return;
+  if (meter.unit || catalogue.channel(meter.columns[0].headers[0]).unit) return;
   if (const double watts = mean_magnitude(frame.column("mains")); watts < kLeastPlausibleWatts) {
     throw InputError("{}: read as W, the mains averages only {:.3g}; give the file's unit with --unit",
                      meter.file.string(), watts);

@@ -8,6 +8,7 @@
 #include "report/chart_json.h"
 #include "support/files.h"
 #include "support/json.h"
+#include "support/json_files.h"
 
 namespace wattsplit {
 
@@ -32,7 +33,7 @@ constexpr std::size_t kMostTableRows = 2'000;
 /// JSON that can stand inside a <script> element, as it has no "<".
 std::string block_text(const Json& block) {
   std::string text;
-  for (const char letter : block.dump(-1, ' ', false, Json::error_handler_t::replace)) {
+  for (const char letter : dump_json(block)) {
     if (letter == '<') {
       text += "\\u003c";
     } else {

@@ -9,6 +9,7 @@
 #include "experiments/features.h"
 #include "experiments/run.h"
 #include "experiments/run_folder.h"
+#include "support/json_files.h"
 
 namespace wattsplit::reproduce {
 namespace {

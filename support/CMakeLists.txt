@@ -1,4 +1,4 @@
-wattsplit_library(support console.cpp csv.cpp files.cpp json.cpp names.cpp text_table.cpp)
+wattsplit_library(support console.cpp csv.cpp files.cpp json.cpp json_files.cpp names.cpp text_table.cpp)
 target_link_libraries(wattsplit_support PUBLIC fmt::fmt nlohmann_json::nlohmann_json)
 
 # On its own, so that the engine does not need OpenSSL.

@@ -3,8 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace wattsplit {
+
+std::string format_fixed(double value, int decimals) {
+  return std::isnan(value) ? "-" : fmt::format("{:.{}f}", value, decimals);
+}
 
 std::string format_table(const TextRows& rows, std::size_t text_columns) {
   std::vector<std::ptrdiff_t> widths;

@@ -9,6 +9,7 @@
 #include "experiments/pages/fsr_page.h"
 #include "experiments/pages/sections.h"
 #include "support/console.h"
+#include "support/json_files.h"
 
 namespace wattsplit {
 namespace {
@@ -89,7 +90,7 @@ void add_provenance(report::Page& page, const Experiment& experiment, const Json
 void add_spec(report::Page& page, const Spec& spec) {
   Json json = spec.json;
   json.erase("data_dir");
-  page.listing("The spec, with its defaults filled in", json.dump(2, ' ', false, Json::error_handler_t::replace));
+  page.listing("The spec, with its defaults filled in", dump_json(json, 2));
 }
 
 report::Page run_page(const Experiment& experiment, const RunFiles& files, const Json& models, const Json& metrics) {

@@ -9,6 +9,7 @@
 #include "models/classical/parallel.h"
 #include "models/classical/state_model.h"
 #include "models/classical/viterbi.h"
+#include "support/statistics.h"
 
 namespace wattsplit::classical {
 namespace {
@@ -24,19 +25,6 @@ constexpr double kEmTolerance = 0.01;
 constexpr double kAddedVariance = 1e-3;
 constexpr float kJointVariance = 5;
 
-double variance_of(std::span<const float> watts) {
-  double count = 0;
-  double sum = 0;
-  double squares = 0;
-  for (const double value : watts) {
-    if (std::isnan(value)) continue;
-    ++count;
-    sum += value;
-    squares += value * value;
-  }
-  return std::max(0.0, squares / count - std::pow(sum / count, 2));
-}
-
 class FactorialHmm final : public StateModel {
  public:
   FactorialHmm(const Json& settings, const Signature& signature)
@@ -46,8 +34,10 @@ class FactorialHmm final : public StateModel {
  private:
   Chain fit_as_nilmtk(std::span<const float> watts, int states, Random& random) const override {
     const std::vector<double> centres = k_means({watts.begin(), watts.end()}, states, kFhmmClusteredReadings, random);
+    Moments moments;
+    for (const float value : watts) moments.add(value);
     Chain chain =
-        baum_welch(Chain::uniform(centres, variance_of(watts) + kAddedVariance), watts, kEmIterations, kEmTolerance);
+        baum_welch(Chain::uniform(centres, moments.variance() + kAddedVariance), watts, kEmIterations, kEmTolerance);
     // NILMTK drops the variances that it learnt, and gives every joint state the same one.
     std::ranges::fill(chain.variances, kJointVariance / static_cast<float>(signature().targets.size()));
     return chain;

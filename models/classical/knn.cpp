@@ -10,6 +10,7 @@
 #include "models/classical/samples.h"
 #include "models/classical/stored.h"
 #include "support/json.h"
+#include "support/statistics.h"
 
 namespace wattsplit::classical {
 namespace {
@@ -84,12 +85,9 @@ class Neighbours {
 };
 
 double standard_deviation(const StepMatrix& matrix, int column) {
-  const auto n = static_cast<double>(matrix.steps);
-  double sum = 0;
-  for (int64_t row = 0; row < matrix.steps; ++row) sum += matrix.at(row, column);
-  double scatter = 0;
-  for (int64_t row = 0; row < matrix.steps; ++row) scatter += std::pow(matrix.at(row, column) - sum / n, 2);
-  return std::sqrt(scatter / n);
+  Moments moments;
+  for (int64_t row = 0; row < matrix.steps; ++row) moments.add(matrix.at(row, column));
+  return moments.deviation();
 }
 
 class Knn final : public Model {

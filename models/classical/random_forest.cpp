@@ -11,6 +11,7 @@
 #include "models/classical/tree.h"
 #include "support/json.h"
 #include "support/random.h"
+#include "support/statistics.h"
 
 namespace wattsplit::classical {
 namespace {
@@ -60,15 +61,9 @@ class LeafTable {
 std::vector<float> mean_targets(std::span<const Record> records, std::span<const StepIndex> steps) {
   std::vector<float> means(records[0].targets.channels);
   for (int target = 0; target < std::ssize(means); ++target) {
-    double sum = 0;
-    double count = 0;
-    for (const auto [record, row] : steps) {
-      if (const float watts = records[record].targets.at(row, target); !std::isnan(watts)) {
-        sum += watts;
-        ++count;
-      }
-    }
-    means[target] = static_cast<float>(sum / count);
+    RunningMean watts;
+    for (const auto [record, row] : steps) watts.add(records[record].targets.at(row, target));
+    means[target] = static_cast<float>(watts.mean());
   }
   return means;
 }

@@ -18,7 +18,7 @@ using testing::HasSubstr;
 Table read_table(const Source& source, const Zone& zone) {
   const Catalogue catalogue(source);
   const SourceColumn& column = source.columns[0];
-  const Wanted wanted{catalogue.channels()[catalogue.terms(column.headers[0])[0].channel].header, column.missing};
+  const Wanted wanted{catalogue.channel(column.headers[0]).header, column.missing};
   Table table{.columns = {{}}};
   Batches batches("", false, [&](const Batch& batch) {
     std::ranges::copy(batch.times.first(batch.count), std::back_inserter(table.times));

@@ -3,7 +3,10 @@
 #include <unistd.h>
 
 #include "support/files.h"
+#include "support/json.h"
+#include "support/json_files.h"
 #include "support/names.h"
+#include "support/statistics.h"
 #include "tests/helpers.h"
 
 namespace wattsplit {
@@ -42,6 +45,43 @@ TEST(ReadFile, NamesTheFileAndTheCause) {
   EXPECT_THAT([&] { read_file(folder.path() / "absent", 10); }, is_refused_with("absent", "No such file"));
   EXPECT_THAT([&] { read_file(folder.write("long", "12345"), 4); }, is_refused_with("long", "limit"));
   EXPECT_THAT([&] { read_file(folder.path(), 4); }, is_refused_with("directory"));
+}
+
+TEST(FolderLock, KeepsOthersOutUntilItEnds) {
+  const ScratchFolder folder;
+  const auto path = folder.path() / "new" / "run";
+  {
+    const FolderLock first(path);
+    EXPECT_THROW(FolderLock{path}, FolderInUse);
+  }
+  EXPECT_NO_THROW(FolderLock{path});
+  EXPECT_THAT([&] { const FolderLock lock(folder.write("file", "")); }, is_refused_with("file", "cannot make"));
+}
+
+TEST(JsonLog, DropsALineThatWasCutShortAndLeavesADamagedLogAlone) {
+  const ScratchFolder folder;
+  std::vector<int> seen;
+  const auto visit = [&](const Json& line) { seen.push_back(line); };
+  const auto cut = folder.write("cut", "1\n2\n3");
+  resume_json_log(cut, visit);
+  resume_json_log(folder.path() / "absent", visit);
+  EXPECT_THAT(seen, testing::ElementsAre(1, 2));
+  EXPECT_EQ(read_file(cut, 100), "1\n2\n");
+
+  const auto damaged = folder.write("damaged", "1\n{\n3");
+  EXPECT_THAT([&] { resume_json_log(damaged, visit); }, is_refused_with("damaged, line 2"));
+  EXPECT_EQ(read_file(damaged, 100), "1\n{\n3");
+}
+
+TEST(Statistics, LeaveGapsOutAndKeepTheirDigitsFarFromZero) {
+  const std::vector<double> values{2, 4, 4, NAN, 4, 5, 5, 7, 9};
+  EXPECT_EQ(mean_of(values), 5);
+  Moments moments;
+  EXPECT_TRUE(std::isnan(moments.mean()) && std::isnan(moments.deviation()) && std::isnan(RunningMean().mean()));
+  for (const double value : values) moments.add(1e9 + value);
+  EXPECT_NEAR(moments.mean(), 1e9 + 5, 1e-6);
+  EXPECT_NEAR(moments.deviation(), 2, 1e-6);
+  EXPECT_NEAR(moments.sample_deviation(), std::sqrt(32.0 / 7), 1e-6);
 }
 
 TEST(NearestName, FindsTyposAndAbbreviations) {
