@@ -19,16 +19,18 @@ Json default_model_for(Seconds step, int64_t training_steps) {
   const int64_t passes = fine ? 600 : 250;
   const int blocks = std::clamp<int>(std::bit_width<uint64_t>(ceil_div((fine ? 2 : 16) * kHour, step) - 1), 2, 11);
   const int window = 4 << blocks, batch = std::max(2, (fine ? 4096 : 1024) / window);
-  return {
-      {"window", window},
-      {"extra_inputs", fine || step >= kDay ? Json::array() : Json::array({"calendar.hour"})},
-      {"floor", std::clamp<Seconds>((fine ? 1 : 8) * kHour / step, 2, window)},
-      {"blocks", blocks},
-      {"width", fine ? 48 : 32},
-      {"members", fine ? 1 : 7},
-      {"remix", fine ? Json::object() : Json{{"swap", 0.2}, {"background", 0.5}, {"decoys", 0.3}}},
-      {"train",
-       {{"batch", batch}, {"steps", std::clamp<int64_t>(passes * training_steps / (window * batch), 1000, 12000)}}}};
+  const int longer = ceil_div(window * batch, 4096);  // At a few seconds, two windows are more than the usual batch.
+  return {{"window", window},
+          {"extra_inputs", fine || step >= kDay ? Json::array() : Json::array({"calendar.hour"})},
+          {"floor", std::clamp<Seconds>((fine ? 1 : 8) * kHour / step, 2, window)},
+          {"blocks", blocks},
+          {"width", fine ? 48 : 32},
+          {"members", fine ? 1 : 7},
+          {"remix", fine ? Json::object() : Json{{"swap", 0.2}, {"background", 0.5}, {"decoys", 0.3}}},
+          {"train",
+           {{"batch", batch},
+            {"epoch_steps", 200 / longer},
+            {"steps", std::clamp<int64_t>(passes * training_steps / (window * batch), 1000, 12000 / longer)}}}};
 }
 
 }  // namespace

@@ -68,7 +68,9 @@ class DefaultModel : public Model {
               settings.at("members")},
         window_(steps_of(settings, "window", signature_.step)),
         radius_(steps_of(settings, "floor", signature_.step)),
-        network_(std::make_unique<GatedNetwork>(size_, Parameters::kBlank)) {}
+        network_(std::make_unique<GatedNetwork>(size_, Parameters::kBlank)) {
+    if (settings.at("train").at("loss") != "mae") throw InputError(R"(train.loss: the default model takes only "mae")");
+  }
 
   FitReport fit(std::span<const Record> records, const Hardware& hardware, const FitOptions& fit_options) override {
     TrainingOptions options = training_options(settings_.at("train"));
