@@ -52,11 +52,18 @@ void write_dst(const Calendar& calendar, Channels& channels) {
   }
 }
 
+Seconds clock_at(const Calendar& calendar, std::size_t row) {
+  const Seconds time = calendar.grid.time(row);
+  return floor_mod(time + calendar.zone.offset_at(time), kDay);
+}
+
+void write_hour_of_day(const Calendar& calendar, Channels& channels) {
+  for (std::size_t row = 0; row < calendar.grid.rows(); ++row) channels[clock_at(calendar, row) / kHour][row] = 1;
+}
+
 void write_hour(const Calendar& calendar, Channels& channels) {
   for (std::size_t row = 0; row < calendar.grid.rows(); ++row) {
-    const Seconds time = calendar.grid.time(row);
-    const Seconds clock = floor_mod(time + calendar.zone.offset_at(time), kDay);
-    const double angle = 2 * std::numbers::pi * static_cast<double>(clock) / kDay;
+    const double angle = 2 * std::numbers::pi * static_cast<double>(clock_at(calendar, row)) / kDay;
     channels[0][row] = static_cast<float>(std::sin(angle));
     channels[1][row] = static_cast<float>(std::cos(angle));
   }
@@ -68,7 +75,7 @@ struct Input {
   void (*write)(const Calendar&, Channels&);
 };
 
-constexpr std::array<Input, 7> kInputs = {{
+constexpr std::array<Input, 8> kInputs = {{
     {"calendar.month", 12, write_category<month>},
     {"calendar.weekday", 7, write_category<weekday_of>},
     {"calendar.week_of_month", 5, write_category<week_of_month>},
@@ -76,6 +83,7 @@ constexpr std::array<Input, 7> kInputs = {{
     {"calendar.holiday", 1, write_holiday},
     {"calendar.dst", 1, write_dst},
     {"calendar.hour", 2, write_hour},
+    {"calendar.hour_of_day", 24, write_hour_of_day},
 }};
 
 const Input& find_input(std::string_view name) {

@@ -30,7 +30,7 @@ Json default_model_for(Seconds step, int64_t training_steps) {
           {"train",
            {{"batch", batch},
             {"epoch_steps", 200 / longer},
-            {"steps", std::clamp<int64_t>(passes * training_steps / (window * batch), 1000, 12000 / longer)}}}};
+            {"steps", std::clamp<int64_t>(passes * training_steps / (window * batch), 1000, 6000 / longer)}}}};
 }
 
 }  // namespace

@@ -90,7 +90,7 @@ class DefaultModel : public Model {
     const Json& remix = settings_.at("remix");
     const Remixer remixer(label(records, Part::training, standby),
                           {remix.at("swap"), remix.at("focus"), remix.at("rescale"), remix.at("stretch"),
-                           remix.at("background"), remix.at("decoys")},
+                           remix.at("background"), remix.at("decoys"), remix.at("heat_pumps")},
                           signature_.step, unit());
     WindowStore training(*hardware.device, options.epoch_steps * options.batch, window_, size_.inputs,
                          GatedNetwork::kParts * size_.loads);

@@ -130,7 +130,8 @@ void Remixer::add_switched_decoy(Excerpt& excerpt, Random& random) const {
 void Remixer::add_thermostat_decoy(Excerpt& excerpt, Random& random) const {
   const double minute = static_cast<double>(kMinute) / static_cast<double>(step_);
   const double watts = unit_ * log_uniform(random, 1.5, 6);
-  const double period = minute * (random.uniform() < 0.8 ? log_uniform(random, 0.7, 10) : log_uniform(random, 10, 120));
+  const double period = minute * (random.uniform() < 1 - options_.heat_pumps ? log_uniform(random, 0.7, 10)
+                                                                             : log_uniform(random, 10, 120));
   const double duty = random.uniform(0.2, 0.75);
   const double span = std::max(minute * log_uniform(random, 15, 120), period * log_uniform(random, 6, 15));
   double begin = random.uniform(-span / 2, static_cast<double>(excerpt.mains.size()));

@@ -34,6 +34,7 @@ struct RemixOptions {
   double stretch = 1;     ///< and so is its duration.
   double background = 0;  ///< The chance that all that is not sub-metered is replaced, by that of another day.
   double decoys = 0;      ///< The chance that a made-up load, which is none of the targets, is added; again if so.
+  double heat_pumps = 0;  ///< The share of the decoys with a thermostat that switch slowly, much as a dishwasher does.
 };
 
 class Remixer {
