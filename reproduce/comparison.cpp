@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "support/random.h"
+#include "support/statistics.h"
 
 namespace wattsplit::reproduce {
 namespace {
@@ -30,16 +31,15 @@ Comparison compare(const PairedDays& paired) {
       by_day[day] += paired.differences[seed][day] / static_cast<double>(seeds);
     }
   }
-  const double mean = std::reduce(by_seed.begin(), by_seed.end()) / static_cast<double>(seeds);
-  double scatter = 0;
-  for (const double value : by_seed) scatter += (value - mean) * (value - mean);
+  Moments over_seeds;
+  for (const double value : by_seed) over_seeds.add(value);
+  const double mean = over_seeds.mean(), seed_error = over_seeds.sample_deviation() / std::sqrt(seeds);
 
   const int64_t block = std::llround(std::cbrt(days)), blocks = days / block;
   Random random(0);
   std::vector<double> draws(kDraws, mean);
   for (double& draw : draws) {
-    if (seeds > 1)
-      draw += std::sqrt(scatter / static_cast<double>(seeds * (seeds - 1))) * random.normal() * draw_widening(seeds - 1, random);
+    if (seeds > 1) draw += seed_error * random.normal() * draw_widening(seeds - 1, random);
     if (blocks < 2) continue;
     double sum = 0, weight = 0;
     for (int64_t taken = 0, day = 0; taken < days; ++taken) {

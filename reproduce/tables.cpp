@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "reproduce/measures.h"
+#include "support/statistics.h"
 
 namespace wattsplit::reproduce {
 namespace {
@@ -12,17 +13,17 @@ namespace {
 struct Value {
   const Study* study;
   std::size_t count = 0;  ///< Of seeds; 0 if there is no value.
-  double mean = 0;
+  double mean = NAN;
   double sd = NAN;
 
   Value(const Study& source, const Json& query) : study(&source) {
     if (!source.ready()) return;
     const BySeed values = measure(source, query);
     count = values.size();
-    for (const auto& [seed, value] : values) mean += value / static_cast<double>(count);
-    double scatter = 0;
-    for (const auto& [seed, value] : values) scatter += (value - mean) * (value - mean);
-    if (count > 1) sd = std::sqrt(scatter / static_cast<double>(count - 1));
+    Moments moments;
+    for (const auto& [seed, value] : values) moments.add(value);
+    // A mean over the other seeds would flatter a model, whose precision is undefined just when it detects nothing.
+    if (moments.count() == std::ssize(values)) mean = moments.mean(), sd = moments.sample_deviation();
   }
 };
 

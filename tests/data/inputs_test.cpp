@@ -41,6 +41,7 @@ TEST(Calendar, FollowsTheClock) {
   EXPECT_EQ(calendar_at("calendar.dst", "2024-03-31", 1), Column({1}));
   EXPECT_EQ(calendar_at("calendar.dst", "2024-01-15", 0, "Australia/Sydney"), Column({1}));
   EXPECT_THAT(calendar_at("calendar.hour", "2024-07-01", 5), has_values({1, 0}));  // 06:00 on the clock.
+  EXPECT_EQ(calendar_at("calendar.hour_of_day", "2024-07-01", 5).at(6), 1);
 }
 
 TEST(Calendar, TakesOwnDatesAndRefusesWhatItDoesNotKnow) {
