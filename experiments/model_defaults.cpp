@@ -26,7 +26,7 @@ Json default_model_for(Seconds step, int64_t training_steps) {
       {"floor", std::clamp<Seconds>((fine ? 1 : 8) * kHour / step, 2, window)},
       {"blocks", blocks},
       {"width", fine ? 48 : 32},
-      {"members", fine ? 1 : 7},
+      {"members", fine ? 1 : 16},
       {"gate_weight", fine ? 0.2 : 0.03},
       {"power_weight", fine ? 0.05 : 0.01},
       {"remix", fine ? Json::object() : Json{{"swap", 0.2}, {"background", 0.7}, {"decoys", 0.3}}},
