@@ -44,7 +44,7 @@ def compare(
 def large() -> None:
     subprocess.run([PROGRAM, "simulate", "--days", "365", "--step", "1min", "--out", "home.csv"], check=True)
     home = ws.read("home.csv")
-    settings = {"type": "mlstm", "train": {"steps": 300}}
+    settings = {"type": "mlstm", "train": {"steps": 100}}
     sources = {"sources": [{"file": "home.csv", "columns": {"mains": "mains", "kettle": "kettle"}}]}
     with open("spec.json", "w") as file:  # The test part is tiny, as fit has none.
         json.dump({"data": sources, "targets": ["kettle"], "split": {"test": 0.001}, "models": {"a": settings}}, file)
@@ -74,5 +74,5 @@ def small() -> None:
 
 
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), contextlib.redirect_stderr(io.StringIO()):
-    small()
     large()
+    small()  # Last, as it leaves an idle OpenMP team on this thread, which makes later teams spin less.

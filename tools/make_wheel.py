@@ -41,18 +41,19 @@ def add_licences(tree: Path) -> None:
     shutil.copytree("/usr/share/common-licenses", folder / "common-licenses")
     compiled_in = re.findall(r"^([a-z]\S*) ", (ROOT / "cmake/packages.txt").read_text(), re.MULTILINE)
     packages = sorted({*compiled_in, *map(owner, (tree / "wattsplit.libs").iterdir())})
-    versions = output("dpkg-query", "--show", "--showformat=${Package}=${Version}\n", *packages)
-    sources = {}
+    sources = set()
     for package in packages:
-        sources[output("dpkg-query", "--show", "--showformat=${source:Package}", package)] = package
-    for source, package in sources.items():
-        shutil.copyfile(f"/usr/share/doc/{package}/copyright", folder / source)
+        source = output("dpkg-query", "--show", "--showformat=${source:Package}=${source:Version}\n", package).split()[
+            0
+        ]
+        shutil.copyfile(f"/usr/share/doc/{package}/copyright", folder / source.partition("=")[0])
+        sources.add(source)
     nanobind = metadata.distribution("nanobind")
     (folder / "nanobind").write_text(str(nanobind.read_text("licenses/LICENSE")))
     robin_map = nanobind.locate_file("nanobind/ext/robin_map/include/tsl/robin_map.h").read_text()
     (folder / "robin-map").write_text(robin_map[: robin_map.index("#ifndef")])
     system = output("sh", "-c", ". /etc/os-release && echo $PRETTY_NAME").strip()
-    (folder / "README").write_text(ABOUT.format(system=system, packages=versions.strip()))
+    (folder / "README").write_text(ABOUT.format(system=system, packages="\n".join(sorted(sources))))
 
 
 def main() -> None:
