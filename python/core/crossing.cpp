@@ -80,7 +80,7 @@ void bind_crossing(nb::module_& module) {
         return nb::bytes(messages.data(), messages.size());
       });
 
-  nb::class_<Machine>(module, "Machine");
+  const nb::class_<Machine> machine_type(module, "Machine");
   module.def(
       "choose_machine",
       [](Task& task, const std::string& device, int threads, int jobs) {

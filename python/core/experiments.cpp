@@ -103,13 +103,13 @@ std::string score_outside(Task& /*task*/, const Experiment& experiment,
 }  // namespace
 
 void bind_experiments(nb::module_& module) {
-  nb::class_<Spec>(module, "Spec");
+  const nb::class_<Spec> spec_type(module, "Spec");
   module.def("make_spec", &make_spec);
   module.def("run", &run_spec, Released());
   module.def("format_scores", [](const std::string& metrics) { return format_scores(parse_json(metrics)); });
   module.def("fsr", &fsr_of, Released());
 
-  nb::class_<Experiment>(module, "Experiment");
+  const nb::class_<Experiment> experiment_type(module, "Experiment");
   module.def(
       "prepare",
       [](Task& task, const Spec& spec) {

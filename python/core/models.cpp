@@ -96,7 +96,7 @@ void bind_models(nb::module_& module) {
       .def("description", [](const SavedModel& saved) { return json_text(saved.description); })
       .def("step", &SavedModel::step)
       .def_ro("shipped", &SavedModel::shipped);
-  nb::class_<PredictRequest>(module, "Request");
+  const nb::class_<PredictRequest> request_type(module, "Request");
   module.def("make_request", &make_request);
   module.def("fit", &fit_model, Released());
   module.def("predict", &predict_loads, Released());
