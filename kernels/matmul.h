@@ -72,6 +72,7 @@ struct Matmul {
   Output column_sums;     ///< [groups, n], optional, with Transpose::a: B summed over its rows, a bias's gradient.
   bool deferred = false;  ///< Only the optimiser reads the result, so later kernels may run beside this one.
   bool fixed_b = false;   ///< B is the same at every run, so a back end may keep a copy in a layout of its own.
+  bool training = false;  ///< The order of a sum may depend on the number of rows, which prediction forbids.
 
   WATTSPLIT_PORTABLE int depth() const { return transpose == Transpose::a ? a.rows() : a.columns(); }
 };

@@ -32,6 +32,9 @@ struct Update {
   const float* gradients = nullptr;
   float* first_moments = nullptr;
   float* second_moments = nullptr;  ///< Not for SGD.
+  /// On the host, in rising order: where each of `arrays` arrays of weights begins. They only guide the sharing out.
+  const int* starts = nullptr;
+  int arrays = 0;
 
   /// The parts of the rule that are the same for every weight.
   struct Factors {

@@ -62,7 +62,8 @@ Tensor conv1d(Tape& tape, const Tensor& x, const Tensor& weights, const Tensor& 
                   .groups = groups,
                   .bias = bias.view().data,
                   .activation = options.activation,
-                  .fixed_b = tape.mode().fixed_weights && weights.is_parameter()});
+                  .fixed_b = tape.mode().fixed_weights && weights.is_parameter(),
+                  .training = tape.mode().training});
 
   tape.on_backward(y, [=, &tape](const View& dy) {
     undo_activation(tape, options.activation, y, dy);
@@ -127,7 +128,7 @@ Tensor dense_transposed(Tape& tape, const Tensor& x, const Tensor& weights, cons
       tape.run(Matmul{.a = Windows::of(ones.view()), .b = Windows::of(dy), .c = db, .deferred = deferred});
     }
     if (const Output dx = tape.gradient(x))
-      tape.run(Matmul{.a = Windows::of(dy), .b = Windows::of(weights.view()), .c = dx});
+      tape.run(Matmul{.a = Windows::of(dy), .b = Windows::of(weights.view()), .c = dx, .training = true});
   });
   return y;
 }

@@ -21,6 +21,7 @@ class Optimiser {
   Schedule schedule_;
   Arena memory_;
   std::span<float> moments_;
+  std::vector<int> starts_;  ///< Of the trained arrays.
 };
 
 }  // namespace wattsplit

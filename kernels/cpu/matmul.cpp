@@ -36,13 +36,19 @@ struct Buffers {
   }
 };
 
+/// The part of B that a block of op(B) comes from.
+View source_of(const Matmul& op, int group, const Block& block, float* buffer) {
+  const Block flipped{block.left, block.columns, block.top, block.rows};
+  return view_block(op.b, group, op.transpose == Transpose::b ? flipped : block, buffer);
+}
+
 /// Packs a block of op(B) into `b`.
 Right pack_block(const Matmul& op, int group, const Block& block, const Right& b, const Buffers& buffers) {
+  const View source = source_of(op, group, block, buffers.windows);
   if (op.transpose == Transpose::b) {
-    const View source = view_block(op.b, group, {block.left, block.columns, block.top, block.rows}, buffers.windows);
     pack_transposed([&](int row) { return &source.at(row, 0); }, block.columns, block.rows, b);
   } else {
-    pack(view_block(op.b, group, block, buffers.windows), b);
+    pack(source, b);
   }
   return b;
 }
@@ -95,7 +101,7 @@ void multiply_block(const Windows& a, int group, const Block& block, const Right
 
 /// Passes the share's rows of A by one block of B. Each block of C is finished while it is in the cache.
 void multiply_rows(const Matmul& op, const Normaliser* norm, const Share& share, const Block& of_b, const Right& b,
-                   const Buffers& buffers) {
+                   const Buffers& buffers, const View& next_of_b = {}) {
   const bool first = of_b.top == 0, last = of_b.top + of_b.rows == op.depth();
   const bool accumulate = share.c.write == Write::accumulate;
   for (int i = 0; i < share.block.rows; i += kBlockRows) {
@@ -104,7 +110,7 @@ void multiply_rows(const Matmul& op, const Normaliser* norm, const Share& share,
     const View bias = bias_of(op, share.group, of_b.left, c);
     Upcoming upcoming;
     const int next = std::min(kBlockRows, share.block.rows - i - rows);
-    upcoming.add(c.row_range(rows, next));
+    upcoming.add(next > 0 ? c.row_range(rows, next) : next_of_b);
     if (first && last) upcoming.add(newly_read(op.a, share.group, top + rows, next));
     multiply_block(op.a, share.group, {top, rows, of_b.top, of_b.rows}, b,
                    first && !accumulate ? Start{bias.data} : Start{c.data, c.stride}, c, buffers.windows, upcoming);
@@ -126,18 +132,26 @@ void multiply_share(const Matmul& op, float* kept, const Normaliser* norm, const
   }
   // For a few rows of A, packing B would cost more than using it. It is read in place, a few whole rows at a time.
   const bool few_rows = !kept && op.transpose == Transpose::none && op.b.plain() && share.block.rows <= 2 * kTileRows;
-  for (int j = share.block.left, columns = 0; j < end; j += columns) {
+  // For some more, a block of B is small and lies together in memory, and is fetched while the one before is used.
+  const bool streamed = !kept && op.b.plain() && op.a.plain() && share.block.rows <= kBlockRows;
+  const bool by_panel = streamed && op.transpose == Transpose::b;
+  const auto block_at = [&](int k, int j) -> Block {
+    const auto of_size = [&](int depth, int columns) {
+      return Block{k, std::min(depth, op.depth() - k), j, std::min(columns, end - j)};
+    };
+    if (few_rows && end - j >= kPanelWidth) return of_size(kBlockDepth / 8, (end - j) / kLanes * kLanes);
+    if (by_panel) return of_size(kBlockDepth * kBlockColumns / kPanelWidth, kPanelWidth);
+    return of_size(streamed ? kBlockDepth / 2 : kBlockDepth, kBlockColumns);
+  };
+  for (Block block = block_at(0, share.block.left), next{}; block.columns > 0; block = next) {
+    const int k = block.top, j = block.left;
+    next = k + block.rows < op.depth() ? block_at(k + block.rows, j) : block_at(0, j + block.columns);
     const bool in_place = few_rows && end - j >= kPanelWidth;
-    columns = in_place ? (end - j) / kLanes * kLanes : std::min(kBlockColumns, end - j);
-    const int most_depth = in_place ? kBlockDepth / 8 : kBlockDepth;
-    for (int k = 0; k < op.depth(); k += most_depth) {
-      const Block block{k, std::min(most_depth, op.depth() - k), j, columns};
-      const Right b = kept ? kept_b(op, kept, share.group).from(k, j)
-                      : in_place
-                          ? Right{view_block(op.b, share.group, block, nullptr).data, op.b.row_stride}
-                          : pack_block(op, share.group, block, Right::packed(buffers.packed, block.rows), buffers);
-      multiply_rows(op, norm, share, block, b, buffers);
-    }
+    const Right b = kept       ? kept_b(op, kept, share.group).from(k, j)
+                    : in_place ? Right{source_of(op, share.group, block, nullptr).data, op.b.row_stride}
+                               : pack_block(op, share.group, block, Right::packed(buffers.packed, block.rows), buffers);
+    const View ahead = streamed ? source_of(op, share.group, next, nullptr) : View{};
+    multiply_rows(op, norm, share, block, b, buffers, ahead.contiguous() || !by_panel ? ahead : View{});
   }
 }
 
@@ -158,7 +172,19 @@ void multiply_block_transposed(const Windows& a, int group, const Block& block, 
   };
   // A tile walks down a column of A, and rows a large power of two apart would evict each other.
   if (a.row_stride % 256 == 0) return add_piece(Piece::whole(copy_block(a, group, block, buffer)));
-  for_each_piece(a, group, block, buffer, add_piece);
+  if (a.channels < 2 * kTileRows) return for_each_piece(a, group, block, buffer, add_piece);
+  // Each tap has its own rows of C. Taken alone, it is cut only where its own padding begins.
+  Windows one_tap = a;
+  one_tap.taps = 1;
+  for (int k = 0, columns = 0; k < block.columns; k += columns) {
+    const int tap = (block.left + k) / a.channels, channel = (block.left + k) % a.channels;
+    columns = std::min(a.channels - channel, block.columns - k);
+    one_tap.offset = a.offset + tap * a.dilation;
+    for_each_piece(one_tap, group, {block.top, block.rows, channel, columns}, buffer, [&](Piece piece) {
+      piece.left += k;
+      add_piece(piece);
+    });
+  }
 }
 
 void add_column_sums(const Right b, int depth, const Output sums) {
@@ -173,8 +199,12 @@ void add_column_sums(const Right b, int depth, const Output sums) {
 /// Aᵀ · B, over the depth from `first_k` to `end_k`. Both operands stream past, and C stays in the cache.
 void multiply_share_transposed(const Matmul& op, const Share& share, int first_k, int end_k, const Buffers& buffers) {
   constexpr int kDepth = kBlockDepth / 2;
-  for (int j = 0; j < share.block.columns; j += kBlockColumns) {
-    const int columns = std::min(kBlockColumns, share.block.columns - j);
+  // If one pass makes all of C, writing it is much of the work, and goes fastest along a few whole rows at a time.
+  const bool one_pass = op.a.plain() && op.b.plain() && op.depth() <= kDepth;
+  const int most_rows = one_pass ? 2 * kTileRows : kBlockDepth;
+  const int most_columns = one_pass ? kBlockDepth / op.depth() * kBlockColumns : kBlockColumns;
+  for (int j = 0; j < share.block.columns; j += most_columns) {
+    const int columns = std::min(most_columns, share.block.columns - j);
     for (int k = first_k; k < end_k; k += kDepth) {
       const int depth = std::min(kDepth, end_k - k);
       const Right b = pack_block(op, share.group, {k, depth, share.block.left + j, columns},
@@ -184,8 +214,12 @@ void multiply_share_transposed(const Matmul& op, const Share& share, int first_k
       Upcoming upcoming;
       for (const Windows* operand : {&op.a, &op.b})
         upcoming.add(newly_read(*operand, share.group, k + depth, std::min(depth, end_k - k - depth)));
-      for (int i = 0; i < share.block.rows; i += kBlockDepth) {
-        const View c = share.c.row_range(i, std::min(kBlockDepth, share.block.rows - i)).slice(j, columns);
+      for (int i = 0; i < share.block.rows; i += most_rows) {
+        const auto rows_from = [&](int top) {
+          return share.c.row_range(top, std::min(most_rows, share.block.rows - top)).slice(j, columns);
+        };
+        const View c = rows_from(i);
+        if (one_pass && c.contiguous()) (upcoming = {}).add(rows_from(i + c.rows));
         multiply_block_transposed(op.a, share.group, {k, depth, share.block.top + i, c.rows}, b,
                                   write(share.c) == Write::overwrite ? Start{} : Start{c.data, c.stride}, c,
                                   buffers.windows, upcoming);
@@ -218,22 +252,54 @@ void multiply_in_parts(Workers& workers, const Matmul& op, int parts, int thread
     const Share share{group, {0, m, 0, n}, {sums.row_range(0, m)}, {op.column_sums ? sums.row_range(m, 1) : View{}}};
     multiply_share_transposed(op, share, first_k(part), first_k(part + 1), Buffers(scratch));
   });
-  for (int group = 0; group < op.groups; ++group) {
+  workers.for_each(op.groups, workers.threads_for(op.groups * parts * part_size / 2), [&](int group, Scratch&) {
     add_up(partial(group, 0), parts, part_size, group_of(op, group));
-    if (!op.column_sums) continue;
+    if (!op.column_sums) return;
     add_up(partial(group, 0).row_range(m, 1), parts, part_size,
            {op.column_sums.row_range(group, 1), op.column_sums.write});
-  }
+  });
+}
+
+/// A dense layer in training, with far more weights than results. The gradients and the update give each thread a band
+/// of B's rows. If this product divided the columns, half of the weights would move between cores at each step; so it
+/// takes those bands too, and only their sums move.
+void multiply_in_bands(Workers& workers, const Matmul& op, int bands, int threads) {
+  const int m = op.c.rows, n = op.c.columns;
+  const int64_t band_size = int64_t{m} * padded(n);
+  float* partials = workers.shared().take(bands * band_size)[0];
+  const int across = ceil_div(threads, bands), piece = round_up(ceil_div(n, across), kLanes);
+  workers.for_each(bands * across, threads, [&](int task, Scratch& scratch) {
+    const int band = task / across, left = std::min(n, task % across * piece), columns = std::min(piece, n - left);
+    const auto first_k = [&](int64_t index) { return static_cast<int>(op.depth() * index / bands); };
+    const int k = first_k(band), depth = first_k(band + 1) - k;
+    const Matmul part{.a = Windows::of(view_block(op.a, 0, {0, m, k, depth}, nullptr)),
+                      .b = Windows::of(view_block(op.b, 0, {k, depth, 0, n}, nullptr)),
+                      .c = {{partials + band * band_size, m, n, padded(n)}},
+                      .bias = band == 0 ? op.bias : nullptr};
+    multiply_share(part, nullptr, nullptr, {0, {0, m, left, columns}, {part.c.slice(left, columns)}}, Buffers(scratch));
+  });
+  workers.for_each(m, workers.threads_for(bands * band_size / 2), [&](int i, Scratch&) {
+    add_up({partials + int64_t{i} * padded(n), 1, n}, bands, band_size, {op.c.row_range(i, 1), op.c.write});
+    if (op.activation != Activation::none) apply(op.activation, op.c.row_range(i, 1));
+  });
 }
 
 void matmul(Workers& workers, const CompiledMatmul& compiled) {
   const Matmul& op = compiled.product;
   const int m = op.c.rows, n = op.c.columns;
   // Fetching a vector of B takes about as long as using it for four rows.
-  const int threads = workers.threads_for(int64_t{m + 4} * op.depth() * op.groups * ceil_div(n, kLanes) / 2);
+  const int64_t arithmetic = int64_t{m + 4} * op.depth() * ceil_div(n, kLanes) / 2;
+  // Large weights or gradients are shared out even for little arithmetic, to stay with the cores that update them.
+  const int64_t moving = op.fixed_b ? 0 : int64_t{std::max(m, op.depth())} * n / 2;
+  const int threads = workers.threads_for(op.groups * std::max(arithmetic, moving));
   if (op.transpose == Transpose::a && op.bias == nullptr && op.activation == Activation::none) {
     const int parts = std::min(16, op.depth() / std::max({kBlockDepth, m, n})) & ~1;
     if (parts > 1) return multiply_in_parts(workers, op, parts, threads);
+  }
+  if (op.training && op.transpose == Transpose::none && op.a.plain() && op.b.plain() && op.groups == 1 &&
+      !compiled.norm) {
+    const int bands = std::min(8, op.depth() / std::max(8 * m, kBlockRows)) & ~1;
+    if (bands > 1 && n >= kPanelWidth) return multiply_in_bands(workers, op, bands, threads);
   }
   float* kept = keep_b(workers, compiled);
   std::optional<Normaliser> norm;
@@ -241,8 +307,9 @@ void matmul(Workers& workers, const CompiledMatmul& compiled) {
     for (int j = 0; j < n; ++j) compiled.norm->settle(j, 0, 0);
     norm.emplace(*compiled.norm, workers.shared());
   }
-  // The threads divide C's longer side, since each reads all of the other operand.
-  const bool by_rows = m >= n;
+  // The threads divide C's longer side, since each reads all of the other operand. But a weight's gradient that is
+  // larger than its operands goes by rows, as the update will.
+  const bool by_rows = m >= n || (op.transpose == Transpose::a && m >= 2 * op.depth());
   const int piece =
       by_rows ? round_up(ceil_div(m, threads), kTileRows) : round_up(ceil_div(n, threads), kept ? kPanelWidth : kLanes);
   workers.for_each(ceil_div(by_rows ? m : n, piece) * op.groups, threads, [&](int task, Scratch& scratch) {

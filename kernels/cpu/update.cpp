@@ -9,13 +9,30 @@
 HWY_BEFORE_NAMESPACE();
 namespace wattsplit::cpu::HWY_NAMESPACE {
 
-float squared_norm(Workers& workers, const View& values) {
-  const int runs = ceil_div(values.columns, kLongestRun);
+/// Calls body(first, size) on runs of the weights. Each thread takes a band of rows of each array: the band that it
+/// had in that array's products, so weights and gradients stay in one core's caches from step to step.
+template <class Body>
+void for_each_run_of_weights(Workers& workers, const Update& op, const Body& body) {
+  const int threads = workers.threads_for(op.size / 2);
+  workers.for_each(threads, threads, [&](int64_t band, Scratch&) {
+    for (int array = 0, begin = 0; array <= op.arrays; ++array) {
+      const int runs = ceil_div(array < op.arrays ? op.starts[array] : op.size, kLongestRun) - begin;
+      // Threads take turns at the odd runs, so that many small arrays are still shared evenly.
+      const auto edge = [&](int64_t n) { return begin + static_cast<int>((n * runs + begin % threads) / threads); };
+      for (int run = edge(band); run < edge(band + 1); ++run)
+        body(run * kLongestRun, std::min(kLongestRun, op.size - run * kLongestRun));
+      begin += runs;
+    }
+  });
+}
+
+float squared_norm(Workers& workers, const Update& op) {
+  const int runs = ceil_div(op.size, kLongestRun);
   float* sums = workers.shared().take(runs)[0];
-  for_each_run(workers, values, true, [&](int /*row*/, int first, int size) {
+  for_each_run_of_weights(workers, op, [&](int first, int size) {
     Vector sum = splat(0);
     for_each_vector(size, [&](int i, int count) {
-      const Vector g = load(values.data + first + i, count);
+      const Vector g = load(op.gradients + first + i, count);
       sum = hn::MulAdd(g, g, sum);
     });
     sums[first / kLongestRun] = sum_of_lanes(sum);
@@ -26,9 +43,8 @@ float squared_norm(Workers& workers, const View& values) {
 }
 
 void update(Workers& workers, const Update& op) {
-  const View gradients{const_cast<float*>(op.gradients), 1, op.size, op.size};
-  const Update::Factors shared_factors = op.factors(op.rule.clip_norm > 0 ? squared_norm(workers, gradients) : 0);
-  for_each_run(workers, gradients, true, [&](int /*row*/, int first, int size) {
+  const Update::Factors shared_factors = op.factors(op.rule.clip_norm > 0 ? squared_norm(workers, op) : 0);
+  for_each_run_of_weights(workers, op, [&](int first, int size) {
     const Update local = op;  // Stores to the weights cannot change copies, so their fields stay in registers.
     const Update::Factors factors = shared_factors;
     const UpdateRule& rule = local.rule;

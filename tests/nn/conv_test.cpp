@@ -47,7 +47,11 @@ const std::vector<Case> kLargeConvs{
     conv({2, 33, 61}, 7, 5),
     conv({9, 67, 40}, 5, 1, {.groups = 5}),
     conv({2, 1, 1031}, 131, 1),
+    conv({17, 1, 290}, 401, 1, {.activation = Activation::tanh}),
+    conv({3, 1, 53}, 2051, 1),
+    conv({65, 1, 17}, 1153, 1),
     transposed({5, 13, 67}, 389),
+    transposed({3, 1, 150}, 300),
 };
 
 WATTSPLIT_CHECK_OP(Conv, kSmallConvs, kLargeConvs)
