@@ -51,6 +51,30 @@ TEST_P(Optimisers, MatchTheReference) {
   }
 }
 
+// Threads share out each array on its own, in runs that may straddle two arrays.
+TEST(Updates, ReachEachWeightOnceOnAnyNumberOfThreads) {
+  Parameters parameters(0);
+  std::vector<Parameter> arrays;
+  for (const int size : {5, 70'001, 2048, 17, 3000, 60'000, 1})
+    arrays.push_back(parameters.add(std::to_string(size), {1, 1, size}, 1.0F));
+  const auto after_a_step = [&](Device& device) {
+    Weights weights(device, parameters);
+    Optimiser optimiser(weights, {.weight_decay = 0.01F, .clip_norm = 0.001F}, {.rate = 0.1F});
+    Tape tape(weights, {});
+    std::vector<Tensor> all;
+    all.reserve(arrays.size());
+    for (const Parameter& array : arrays) all.push_back(tape.parameter(array));
+    const Tensor w = concatenate(tape, all);
+    optimiser.minimise(
+        tape, masked_loss(tape, LossKind::mse, w, tape.constant(w.shape(), std::vector<float>(w.shape().size()))));
+    tape.compile()();
+    return weights.download();
+  };
+  const std::vector<float> alone = after_a_step(*open_cpu(1));
+  EXPECT_TRUE(close(alone, after_a_step(*open_reference()), 1e-6));
+  for (const int threads : {2, 3}) EXPECT_TRUE(after_a_step(*open_cpu(threads)) == alone) << threads;
+}
+
 TEST(Schedules, PassThroughTheirLandmarks) {
   using Curve = Schedule::Shape;
   const auto rates = [](Curve shape, float decay = 0) {
