@@ -30,8 +30,7 @@ report::Figure energy_by_day(const std::vector<Energy>& days, const Grid& grid, 
   chart.stacked = true;
   for (const std::string& target : targets) chart.series.push_back({target});
   chart.series.push_back({"unexplained", {}, Series::Style::reference});
-  for (std::size_t day = 0; day < days.size(); ++day) {
-    const Energy& energy = days[day];
+  for (const Energy& energy : days) {
     const bool whole = 10 * (energy.steps - energy.blank_steps) >= 9 * static_cast<int64_t>(grid.steps_per_day());
     for (std::size_t c = 0; c <= targets.size(); ++c) {
       const double kwh = c < targets.size() ? energy.load_kwh[c] : std::max(0.0, energy.unexplained_kwh());
