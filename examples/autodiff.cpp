@@ -88,7 +88,7 @@ Values on_engine_tape(const Values& place) {
   return {tape.read_gradient(w)[0], tape.read_gradient(x)[0]};
 }
 
-int main() {  // NOLINT(bugprone-exception-escape): an exception here is a failed check.
+int main() {                     // NOLINT(bugprone-exception-escape): an exception here is a failed check.
   const Values place{0.25F, 2};  // w and x
   const Values small = on_small_tape(place);
   const Values engine = on_engine_tape(place);

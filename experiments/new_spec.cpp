@@ -44,10 +44,8 @@ Json new_spec(const GuessedHome& guess, Json source) {
 
   std::vector<std::string> inputs{guess.mains};
   inputs.insert(inputs.end(), guess.weather.begin(), guess.weather.end());
-  return {{"data", home},
-          {"inputs", inputs},
-          {"targets", guess.targets},
-          {"split", {{"test", 0.2}, {"validation", 0.1}}}};
+  return {
+      {"data", home}, {"inputs", inputs}, {"targets", guess.targets}, {"split", {{"test", 0.2}, {"validation", 0.1}}}};
 }
 
 }  // namespace wattsplit

@@ -44,7 +44,8 @@ Trainer::Trainer(Network& network, Device& device, const WindowShape& shape, Exa
   const auto record_loss = [&](Tape& tape, const Batches& batches, const Examples& examples) {
     const Tensor targets = batches.targets(examples.targets, shape);
     const Tensor output = network.forward(tape, batches.inputs(examples.inputs, shape.steps));
-    return options.objective ? options.objective(tape, output, targets) : masked_loss(tape, options.loss, output, targets);
+    return options.objective ? options.objective(tape, output, targets)
+                             : masked_loss(tape, options.loss, output, targets);
   };
   optimiser_.minimise(training_tape_, record_loss(training_tape_, training_batches_, training_));
   training_step_ = training_tape_.compile();

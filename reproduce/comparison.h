@@ -20,8 +20,8 @@ struct Comparison {
 
 /// Two things are left to chance, and each draw of the interval adds both: which days came, by a circular bootstrap of
 /// blocks of ∛days, since neighbouring days are alike; and which seeds, from the spread of their means. Each is widened
-/// as in Student's t, since three seeds or five blocks say little about their own spread. One seed, or one day, is taken
-/// as certain.
+/// as in Student's t, since three seeds or five blocks say little about their own spread. One seed, or one day, is
+/// taken as certain.
 Comparison compare(const PairedDays& paired);
 
 }  // namespace wattsplit::reproduce

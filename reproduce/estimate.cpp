@@ -11,7 +11,7 @@ namespace {
 
 constexpr int kTimedSteps = 3;
 constexpr int kSampledSettings = 3;
-constexpr int kPatiencesToStop = 6;        // Paper 1's networks stop after about 300 epochs, with a patience of 50.
+constexpr int kPatiencesToStop = 6;  // Paper 1's networks stop after about 300 epochs, with a patience of 50.
 constexpr double kShareOfPrunedSearch = 0.6;
 
 double estimate_training(const Experiment& experiment, const Json& settings, Device& device) {
@@ -29,7 +29,8 @@ double estimate_training(const Experiment& experiment, const Json& settings, Dev
     throw Timed{watch.seconds() / kTimedSteps * static_cast<double>(steps)};
   };
   try {
-    make_model(settings, experiment.signature(settings))->fit(experiment.records(settings), {&device}, {.watch = on_step});
+    make_model(settings, experiment.signature(settings))
+        ->fit(experiment.records(settings), {&device}, {.watch = on_step});
   } catch (const Timed& timed) {
     return timed.seconds;
   } catch (const Diverged&) {  // NOLINT(bugprone-empty-catch): the run itself will report it.

@@ -15,7 +15,8 @@ namespace {
 
 double metric_of(const Study& study, const Json& query, std::span<const float> truth, std::span<const float> estimate,
                  double on_watts) {
-  const Json value = score_load(truth, estimate, study.frame().grid.step, on_watts).at(query.at("metric").get<std::string>());
+  const Json value =
+      score_load(truth, estimate, study.frame().grid.step, on_watts).at(query.at("metric").get<std::string>());
   return value.is_number() ? value.get<double>() : NAN;
 }
 
@@ -37,7 +38,8 @@ BySeed measure_score(const Study& study, const Json& query) {
 BySeed measure_reconstruction(const Study& study, const Json& query) {
   const std::string series = query.value("series", "mains");
   const Column& column = study.frame().column(series);
-  const fsr::SeriesAnalysis analysis = fsr::analyse_series(column, fsr::Decomposer(column, study.fsr()), study.fsr(), study.example_day());
+  const fsr::SeriesAnalysis analysis =
+      fsr::analyse_series(column, fsr::Decomposer(column, study.fsr()), study.fsr(), study.example_day());
   const auto& fit = query.at("method") == "fsr" ? std::optional(analysis.fsr) : analysis.conventional;
   if (!fit) return {{kNoSeed, NAN}};
   return {{kNoSeed, metric_of(study, query, study.truth(series, study.rows("day")),

@@ -22,7 +22,8 @@ struct Paper {
   Json experiment(const std::string& name) const;
 };
 
-/// `outer` with the keys of `inner` on top. A table's rows and columns, a figure's panels and a claim's cases inherit so.
+/// `outer` with the keys of `inner` on top. A table's rows and columns, a figure's panels and a claim's cases inherit
+/// so.
 Json merged(Json outer, const Json& inner);
 
 }  // namespace wattsplit::reproduce

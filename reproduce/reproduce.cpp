@@ -25,7 +25,8 @@ PaperPlan plan_paper(const Request& request, int number, Console& console) {
   PaperPlan plan{paper, paper.published()};
   in_context(paper.name(), [&] {
     for (const std::string name : plan.published.at("experiments")) {
-      const Study& study = plan.studies.try_emplace(name, paper, name, request.data_dir, request.budget, folder / "runs").first->second;
+      const Study& study =
+          plan.studies.try_emplace(name, paper, name, request.data_dir, request.budget, folder / "runs").first->second;
       console.say(fmt::format("Paper {}, {}: {}", number, name,
                               !study.ready() ? study.provenance()
                                              : (study.is_stand_in() ? "stand-in: " : "") + study.data_title() +
@@ -54,8 +55,10 @@ void say_estimate(const std::vector<PaperPlan>& plans, const Session& session) {
 
 }  // namespace
 
-void reproduce_papers(const Request& request, const Session& session, const std::function<void(std::string_view)>& print) {
-  if (!fs::is_directory(request.data_dir)) throw InputError("--data {}: there is no such folder", request.data_dir.string());
+void reproduce_papers(const Request& request, const Session& session,
+                      const std::function<void(std::string_view)>& print) {
+  if (!fs::is_directory(request.data_dir))
+    throw InputError("--data {}: there is no such folder", request.data_dir.string());
   const bool leads = session.cluster == nullptr || session.cluster->rank() == 0;
   std::vector<PaperPlan> plans;
   plans.reserve(request.papers.size());

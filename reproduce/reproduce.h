@@ -20,6 +20,7 @@ struct Request {
 
 /// Trains what `out` does not hold yet, and writes a folder for each paper. Its tables and verdicts also go to `print`.
 /// If data was found but is faulty, the rest is finished first, and then this throws InputError.
-void reproduce_papers(const Request& request, const Session& session, const std::function<void(std::string_view)>& print);
+void reproduce_papers(const Request& request, const Session& session,
+                      const std::function<void(std::string_view)>& print);
 
 }  // namespace wattsplit::reproduce

@@ -23,7 +23,8 @@ Tensor GatedNetwork::forward(Tape& tape, const Tensor& x) const {
   return concatenate(tape, {multiply(tape, power, activate(tape, logits, Activation::sigmoid)), logits, power});
 }
 
-MeanLoss GatedNetwork::loss(Tape& tape, const Tensor& output, const Tensor& targets, float gate_weight, float power_weight) const {
+MeanLoss GatedNetwork::loss(Tape& tape, const Tensor& output, const Tensor& targets, float gate_weight,
+                            float power_weight) const {
   const auto part = [&](int n, LossKind kind) {
     const Tensor wanted = slice_channels(tape, targets, n * size_.loads, size_.loads);
     return masked_loss(tape, kind, slice_channels(tape, output, n * size_.outputs(), size_.outputs()),

@@ -31,8 +31,8 @@ class GatedNetwork : public Network {
   /// [batch, time, kParts × members × loads]
   Tensor forward(Tape& tape, const Tensor& x) const override;
 
-  /// The estimate's absolute error, the gate's cross-entropy and the power's absolute error. With the first alone, a rare
-  /// load's power sinks to zero before its gate has learnt anything. `targets` is [batch, time, kParts × loads].
+  /// The estimate's absolute error, the gate's cross-entropy and the power's absolute error. With the first alone, a
+  /// rare load's power sinks to zero before its gate has learnt anything. `targets` is [batch, time, kParts × loads].
   MeanLoss loss(Tape& tape, const Tensor& output, const Tensor& targets, float gate_weight, float power_weight) const;
 
   /// Takes over another's weights. Its loads are matched to `loads` by name; a new one keeps its initial weights.

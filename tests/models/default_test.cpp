@@ -121,7 +121,8 @@ TEST_F(TrainedDefault, FindsBothLoadsWithTheirStandby) {
 
 TEST_F(TrainedDefault, LoadsNeverSumToMoreThanTheMains) {
   Random random(3);
-  for (float& watts : record_.inputs.values) watts = random.uniform() < 0.1 ? static_cast<float>(random.uniform(-20, 40)) : watts;
+  for (float& watts : record_.inputs.values)
+    watts = random.uniform() < 0.1 ? static_cast<float>(random.uniform(-20, 40)) : watts;
   const StepMatrix watts = predict(model());
   for (int64_t row = 0; row < watts.steps; ++row) {
     ASSERT_GE(std::min(watts.at(row, 0), watts.at(row, 1)), 0);
