@@ -72,7 +72,7 @@ BySeed measure_search_seconds(const Study& study, const Json& query) {
   if (study.experiment() == nullptr) return {};
   double seconds = 0;
   for (const TrialLog log(RunFiles{study.folder()}.trials()); const Trial& trial : log.trials())
-    seconds += trial.model == query.at("model") ? trial.seconds : 0;
+    seconds += query.at("model") == trial.model ? trial.seconds : 0;
   return {{kNoSeed, seconds}};
 }
 
