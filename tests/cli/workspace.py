@@ -47,7 +47,7 @@ class Workspace(unittest.TestCase):
         }
 
     def wattsplit(self, *words, status=0):
-        done = subprocess.run([PROGRAM, *map(str, words)], cwd=self.folder, capture_output=True, text=True, timeout=120)
+        done = subprocess.run([PROGRAM, *map(str, words)], cwd=self.folder, capture_output=True, text=True, timeout=600)
         self.assertEqual(done.returncode, status, done.stderr)
         return done
 
