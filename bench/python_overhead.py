@@ -75,4 +75,4 @@ def small() -> None:
 
 with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), contextlib.redirect_stderr(io.StringIO()):
     large()
-    small()  # Last, as it leaves an idle OpenMP team on this thread, which makes later teams spin less.
+    small()

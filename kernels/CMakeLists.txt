@@ -4,17 +4,17 @@ set(ops batch_norm elementwise gather loss lstm matmul noise update)
 list(TRANSFORM ops REPLACE ".+" "reference/\\0.cpp" OUTPUT_VARIABLE reference_sources)
 list(TRANSFORM ops REPLACE ".+" "cpu/\\0.cpp" OUTPUT_VARIABLE cpu_sources)
 list(TRANSFORM ops REPLACE ".+" "cuda/\\0.cu" OUTPUT_VARIABLE cuda_sources)
-list(APPEND cpu_sources cpu/product.cpp)
+list(APPEND cpu_sources cpu/lstm_gradient.cpp cpu/product.cpp)
 list(APPEND cuda_sources cuda/lstm_resident.cu cuda/lstm_stepwise.cu)
 
-wattsplit_library(kernels device.cpp reference/backend.cpp ${reference_sources} cpu/backend.cpp cpu/workers.cpp
-                  ${cpu_sources})
+wattsplit_library(kernels device.cpp reference/backend.cpp ${reference_sources} cpu/backend.cpp cpu/team.cpp
+                  cpu/workers.cpp ${cpu_sources})
 # We build for AVX-512, AVX2, NEON and a portable fallback. Register tiles need vectors of a known size.
 add_library(wattsplit_vectors INTERFACE)
 target_link_libraries(wattsplit_vectors INTERFACE hwy::hwy)
 target_compile_definitions(wattsplit_vectors INTERFACE
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_EMU128|HWY_SCALAR))")
-target_link_libraries(wattsplit_kernels PRIVATE $<BUILD_INTERFACE:wattsplit_vectors> hwy::hwy fmt::fmt OpenMP::OpenMP_CXX)
+target_link_libraries(wattsplit_kernels PRIVATE $<BUILD_INTERFACE:wattsplit_vectors> hwy::hwy fmt::fmt Threads::Threads)
 
 # Highway includes each CPU file once for every instruction set, and a back end's dispatch must not precede its ops.
 set_source_files_properties(${cpu_sources} ${cuda_sources} cpu/backend.cpp reference/backend.cpp

@@ -34,6 +34,7 @@ class Device {
   virtual bool defers() const { return false; }
   /// Changes how many threads a CPU uses from now on, which changes no result.
   virtual void use_threads(int /*threads*/) {}
+  virtual int threads() const { return 1; }
 
   template <class T>
   std::vector<T> download(const T* from, std::size_t count) {

@@ -27,6 +27,7 @@ struct Lstm {
   /// What the backward pass needs, kSavedPerUnit values for each element of y, in an order of the back end's choosing.
   /// Null when no backward pass follows.
   float* saved = nullptr;
+  bool fixed_weights = false;  ///< As `fixed_b` in Matmul.
 
   /// The time step that `group` visits `turn`-th.
   WATTSPLIT_PORTABLE int time(int group, int turn) const {

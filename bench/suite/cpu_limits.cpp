@@ -41,9 +41,9 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 #include <benchmark/benchmark.h>
-#include <omp.h>
 
 #include "bench/suite/contender.h"
+#include "kernels/cpu/team.h"
 
 namespace wattsplit::bench {
 
@@ -52,24 +52,28 @@ HWY_EXPORT(read_all);
 
 namespace {
 
-Entry multiply_add_peak(Problem& problem) {
-  const auto share = static_cast<int64_t>(problem.flops() / 2 / omp_get_max_threads());
-  return {[share] {
-#pragma omp parallel
-    benchmark::DoNotOptimize(HWY_DYNAMIC_DISPATCH(multiply_add)(share, 0.5F));
+/// Times work(thread) on all the problem's threads, which are started as our kernels' are.
+template <class Work>
+Entry on_each_thread(const Problem& problem, Work work) {
+  return {[team = std::make_shared<cpu::Team>(), threads = problem.device.threads(), work] {
+    team->share_out(threads, [&](int thread) { benchmark::DoNotOptimize(work(thread)); });
   }};
+}
+
+Entry multiply_add_peak(Problem& problem) {
+  const auto share = static_cast<int64_t>(problem.flops() / 2 / problem.device.threads());
+  return on_each_thread(problem, [share](int /*thread*/) { return HWY_DYNAMIC_DISPATCH(multiply_add)(share, 0.5F); });
 }
 
 // The buffer is read again and again, so it comes from whichever cache holds that much, as the case's own data would.
 Entry bandwidth(Problem& problem) {
-  const int64_t share = round_up(static_cast<int64_t>(problem.bytes() / sizeof(float) / omp_get_max_threads()), 16);
-  std::vector<float> noise(share * omp_get_max_threads());
+  const int threads = problem.device.threads();
+  const int64_t share = round_up(static_cast<int64_t>(problem.bytes() / sizeof(float) / threads), 16);
+  std::vector<float> noise(share * threads);
   for (Random random(0); float& value : noise) value = static_cast<float>(random.normal());
   const float* values = problem.tape.memory().upload<float>(noise);
-  return {[share, values] {
-#pragma omp parallel
-    benchmark::DoNotOptimize(HWY_DYNAMIC_DISPATCH(read_all)(share, values + share * omp_get_thread_num()));
-  }};
+  return on_each_thread(
+      problem, [share, values](int thread) { return HWY_DYNAMIC_DISPATCH(read_all)(share, values + share * thread); });
 }
 
 [[maybe_unused]] const bool kLimitsEntered =

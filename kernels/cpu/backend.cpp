@@ -1,12 +1,15 @@
 #include <fmt/core.h>
 #include <hwy/highway.h>
 
-#include "kernels/cpu/compiled_matmul.h"
+#include "kernels/cpu/compiled.h"
+#include "kernels/cpu/denormals.h"
 
 namespace wattsplit {
 
 template <>
 void cpu::run(Workers& workers, const CompiledMatmul& op);
+template <>
+void cpu::run(Workers& workers, const CompiledLstm& op);
 
 template <>
 void cpu::run(Workers& /*workers*/, const Advance& op) {
@@ -21,9 +24,14 @@ void cpu::run(Workers& workers, const Matmul& op) {
   run(workers, CompiledMatmul{op});
 }
 
+template <>
+void cpu::run(Workers& workers, const Lstm& op) {
+  run(workers, CompiledLstm{op});
+}
+
 namespace {
 
-using Step = std::variant<Kernel, cpu::CompiledMatmul>;
+using Step = std::variant<Kernel, cpu::CompiledMatmul, cpu::CompiledLstm>;
 
 bool overwrites_result(const BatchNorm& norm, const Matmul& product) {
   return !norm.training && norm.x.data == product.c.data && norm.y.data == product.c.data && product.groups == 1 &&
@@ -31,14 +39,15 @@ bool overwrites_result(const BatchNorm& norm, const Matmul& product) {
 }
 
 std::vector<Step> plan_steps(Device& device, const std::vector<Kernel>& kernels) {
-  using Kept = cpu::CompiledMatmul::Kept;
+  const auto kept_if = [&](bool fixed) { return fixed ? cpu::Kept(device) : cpu::Kept(); };
   std::vector<Step> steps;
   for (const Kernel& kernel : kernels) {
     auto* last = steps.empty() ? nullptr : std::get_if<cpu::CompiledMatmul>(&steps.back());
     const auto* norm = std::get_if<BatchNorm>(&kernel);
     if (const auto* product = std::get_if<Matmul>(&kernel)) {
-      const auto kept = product->fixed_b ? std::make_shared<Kept>(Kept{cpu::Scratch(device)}) : nullptr;
-      steps.emplace_back(cpu::CompiledMatmul{.product = *product, .kept = kept});
+      steps.emplace_back(cpu::CompiledMatmul{.product = *product, .packed_b = kept_if(product->fixed_b)});
+    } else if (const auto* lstm = std::get_if<Lstm>(&kernel)) {
+      steps.emplace_back(cpu::CompiledLstm{*lstm, kept_if(lstm->fixed_weights)});
     } else if (norm != nullptr && last != nullptr && !last->norm && overwrites_result(*norm, last->product)) {
       last->norm = *norm;
     } else {
@@ -60,6 +69,7 @@ class CpuDevice : public Device {
   }
 
   void use_threads(int threads) override { workers_.resize(*this, threads); }
+  int threads() const override { return workers_.threads(); }
 
   Program compile(std::vector<Kernel> kernels) override {
     return [this, steps = plan_steps(*this, kernels)] {

@@ -1,4 +1,4 @@
-#include "kernels/cpu/compiled_matmul.h"
+#include "kernels/cpu/compiled.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/matmul.cpp"
@@ -60,19 +60,17 @@ Right kept_b(const Matmul& op, float* kept, int group) {
 /// All of op(B), packed; null unless it is worth keeping.
 float* keep_b(Workers& workers, const CompiledMatmul& compiled) {
   const Matmul& op = compiled.product;
-  const auto& kept = compiled.kept;
-  if (!kept || op.c.columns < kLanes || !std::exchange(kept->has_run, true)) return nullptr;
-  if (kept->packed != nullptr) return kept->packed;
-  float* packed = kept->memory.take(op.groups * Right::packed_size(op.depth(), op.c.columns))[0];
-  workers.for_each(op.groups, 1, [&](int group, Scratch& scratch) {
-    for (int j = 0; j < op.c.columns; j += kBlockColumns) {
-      for (int k = 0; k < op.depth(); k += kBlockDepth) {
-        const Block block{k, std::min(kBlockDepth, op.depth() - k), j, std::min(kBlockColumns, op.c.columns - j)};
-        pack_block(op, group, block, kept_b(op, packed, group).from(k, j), Buffers(scratch));
+  if (op.c.columns < kLanes) return nullptr;
+  return compiled.packed_b.get(op.groups * Right::packed_size(op.depth(), op.c.columns), [&](float* packed) {
+    workers.for_each(op.groups, 1, [&](int group, Scratch& scratch) {
+      for (int j = 0; j < op.c.columns; j += kBlockColumns) {
+        for (int k = 0; k < op.depth(); k += kBlockDepth) {
+          const Block block{k, std::min(kBlockDepth, op.depth() - k), j, std::min(kBlockColumns, op.c.columns - j)};
+          pack_block(op, group, block, kept_b(op, packed, group).from(k, j), Buffers(scratch));
+        }
       }
-    }
+    });
   });
-  return kept->packed = packed;
 }
 
 void apply(Activation activation, const View c) {
@@ -219,7 +217,7 @@ void multiply_share_transposed(const Matmul& op, const Share& share, int first_k
           return share.c.row_range(top, std::min(most_rows, share.block.rows - top)).slice(j, columns);
         };
         const View c = rows_from(i);
-        if (one_pass && c.contiguous()) (upcoming = {}).add(rows_from(i + c.rows));
+        if (one_pass) upcoming.clear(), upcoming.add(rows_from(i + c.rows));
         multiply_block_transposed(op.a, share.group, {k, depth, share.block.top + i, c.rows}, b,
                                   write(share.c) == Write::overwrite ? Start{} : Start{c.data, c.stride}, c,
                                   buffers.windows, upcoming);

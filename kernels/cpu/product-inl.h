@@ -19,6 +19,7 @@ constexpr int kPanelWidth = kTileVectors * kLanes;
 
 /// A row length for a private buffer: an odd number of cache lines, so that a column spreads over the cache's sets.
 constexpr int padded(int columns) { return (ceil_div(columns, 16) | 1) * 16; }
+inline View padded_view(float* data, int rows, int columns) { return {data, rows, columns, padded(columns)}; }
 
 /// The left operand. Its columns are `taps` stretches of `depth` each, and element (i, tap, k) is
 /// data[i · row_stride + tap · tap_stride + k · depth_stride]. So it may be transposed, or a convolution's input.
@@ -36,6 +37,7 @@ struct Right {
   float* data;
   int64_t row_stride;
   int64_t panel_stride = kPanelWidth;
+  bool distant = false;  ///< It is packed, but in no near cache, so tiles ask for its rows well ahead.
 
   /// Each panel contiguous, which is how the caches stream it best.
   static Right packed(float* data, int depth) { return {data, kPanelWidth, int64_t{depth} * kPanelWidth}; }
@@ -45,7 +47,7 @@ struct Right {
     return data + column / kPanelWidth * panel_stride + row * row_stride + column % kPanelWidth;
   }
   /// `column` must begin a panel.
-  Right from(int row, int column) const { return {at(row, column), row_stride, panel_stride}; }
+  Right from(int row, int column) const { return {at(row, column), row_stride, panel_stride, distant}; }
 };
 
 /// What a product's sums start from: a row for each row of C (C itself, to accumulate), one row for all (stride 0, a
@@ -54,70 +56,71 @@ struct Start {
   const float* data = nullptr;
   int64_t stride = 0;
 
+  static Start of(const Output& c) { return c.write == Write::accumulate ? Start{c.data, c.stride} : Start{}; }
   Start from(int row, int column) const { return {data != nullptr ? data + row * stride + column : nullptr, stride}; }
+};
+
+/// Cache lines to fetch. The address at `end` is one that is harmless to fetch again and again.
+struct Addresses {
+  uintptr_t* next;
+  uintptr_t* end;
 };
 
 /// Memory that the caller will need after a product. The product fetches it a cache line at a time between its
 /// multiply-adds. The processor's own prefetcher cannot do that, since it only follows loads that have already begun.
-class Upcoming {
+class Upcoming : public Addresses {
  public:
-  /// Cache lines, `stride` floats apart.
-  struct Lines {
-    const float* first;
-    int64_t stride;
-  };
+  Upcoming() { clear(); }
+  Upcoming(const Upcoming&) = delete;
+  Upcoming& operator=(const Upcoming&) = delete;
 
-  void add(const View& view) {
-    if (count_ == kMost || view.size() <= 0) return;
-    const int straddled = view.stride % kLine != 0 ? 1 : 0;
-    grids_[count_++] = view.contiguous()
-                           ? Grid{{view.data, kLine}, static_cast<int>(ceil_div(view.size(), kLine)), 1, 0}
-                           : Grid{{view.data, view.stride}, view.rows, ceil_div(view.columns, kLine) + straddled, 0};
-  }
+  void clear() { end_with(next = lines_); }
 
-  bool empty() const { return count_ == 0; }
-
-  /// The next `lines` to fetch. They never go past a view's last row, where another thread may be writing.
-  Lines take(int lines) {
-    Grid& grid = grids_[count_ - 1];
-    const Lines taken{grid.column.first + std::min(grid.done, grid.rows - lines) * grid.column.stride,
-                      grid.column.stride};
-    grid.done += lines;
-    if (grid.done >= grid.rows) {
-      grid = {{grid.column.first + kLine, grid.column.stride}, grid.rows, grid.columns - 1, 0};
-      if (grid.columns == 0) --count_;
+  /// What is past the room is left out.
+  void add(const View view) {
+    if (view.size() <= 0) return;
+    constexpr hn::ScalableTag<uintptr_t> kAddresses;
+    const auto offsets = hn::ShiftLeft<6>(hn::Iota(kAddresses, 0));
+    const int rows = view.contiguous() ? 1 : view.rows;
+    const uintptr_t bytes = (view.contiguous() ? view.size() : view.columns) * sizeof(float);
+    uintptr_t* to = end;
+    for (int i = 0; i < rows; ++i) {
+      const auto first = reinterpret_cast<uintptr_t>(&view.at(i, 0));
+      const auto count = std::min<int64_t>((first % 64 + bytes + 63) / 64, lines_ + kRoom - to);
+      for (int64_t n = 0; n < count; n += hn::MaxLanes(kAddresses))
+        hn::StoreU(hn::Set(kAddresses, first + 64 * n) + offsets, kAddresses, to + n);
+      to += count;
     }
-    return taken;
+    end_with(to);
   }
 
  private:
-  static constexpr int kLine = 16, kMost = 3;
+  static constexpr int kRoom = 6144;
 
-  /// A view's lines, fetched column by column.
-  struct Grid {
-    Lines column;
-    int rows;
-    int columns;
-    int done;
-  };
+  void end_with(uintptr_t* place) { *(end = place) = reinterpret_cast<uintptr_t>(this); }
 
-  Grid grids_[kMost];
-  int count_ = 0;
+  uintptr_t lines_[kRoom + kLanes];
 };
 
 /// C = start + A · B. Each element is summed in order of depth, whatever the shape of C and however it is cut up.
 void multiply(const Left& a, const Right& b, const Start& start, const View& c, Upcoming* upcoming = nullptr);
 
-/// Copies `source` into B.
-inline void pack(const View source, const Right b) {
+/// Copies `source` into B, each vector as adjust(vector, its first column).
+template <class Adjust>
+void pack(const View source, const Right b, const Adjust& adjust) {
   for (int k = 0; k < source.rows; ++k) {
     const float* from = &source.at(k, 0);
     float* to = b.at(k, 0);
-    int left = source.columns;
-    for (; left >= kPanelWidth; left -= kPanelWidth, from += kPanelWidth, to += b.panel_stride)
-      copy(from, kPanelWidth, to);
-    for_each_vector(left, [&](int j, int count) { store(load(from + j, count), to + j); });
+    int column = 0;
+    const auto copy_vector = [&](int j, int count) { store(adjust(load(from + column + j, count), column + j), to + j); };
+    for (; column + kPanelWidth <= source.columns; column += kPanelWidth, to += b.panel_stride)
+      for_each_vector(kPanelWidth, copy_vector);
+    for_each_vector(source.columns - column, copy_vector);
   }
+}
+
+inline void pack(const View& source, const Right& b) {
+  pack(source, b, [](Vector values, int /*column*/) { return values; });
 }
 
 /// Transposes a square of vectors. Dealing the lanes out into even and odd ones rotates the bits of each element's

@@ -14,6 +14,7 @@ namespace wattsplit::cpu::HWY_NAMESPACE {
 constexpr int kMostSums = kTileRows * kTileVectors;
 constexpr int kMostRows = 8;
 constexpr int kMostVectors = 4 * kTileVectors;
+constexpr int kLead = 1024;  // How many floats ahead a distant B is asked for.
 
 /// A column of tiles of C, and where their operands begin. Tiles take what they have done off its top.
 struct Strip {
@@ -23,7 +24,7 @@ struct Strip {
   float* c;
   int64_t c_stride;
   int tail;  ///< How many lanes of the last vector are in C.
-  Upcoming* upcoming;
+  Addresses* upcoming;
 };
 
 /// sums += a column of A times a row of B: Rows × Vectors multiply-adds for Rows + Vectors loads.
@@ -61,20 +62,24 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
     for_each_sum(sums, strip.c, 0, 0, [](Vector& sum, float* /*place*/, int /*count*/) { sum = splat(0); });
   }
 
-  // Smaller tiles have no loads to spare for fetching ahead. With nothing to fetch, a tile asks for a line that it has.
-  constexpr bool kFetches = Rows > 2 && Vectors > 1;
-  Upcoming::Lines ahead{strip.b.data, 0};
-  if (kFetches && strip.upcoming != nullptr && !strip.upcoming->empty()) ahead = strip.upcoming->take(a.taps * a.depth);
-
+  constexpr bool kFetches = Rows > 2 && Vectors > 1;  // Smaller tiles have no loads to spare.
+  uintptr_t* line = strip.upcoming->next;
   const float* b = strip.b.data;
   for (int tap = 0; tap < a.taps; ++tap) {
     const float* column = a.data + tap * a.tap_stride;
     for (const float* end = b + a.depth * strip.b.row_stride; b != end; b += strip.b.row_stride) {
       add_outer_product(column, a.row_stride, b, strip.b.panel_stride, sums);
       column += a.depth_stride;
-      if constexpr (kFetches) __builtin_prefetch(std::exchange(ahead.first, ahead.first + ahead.stride), 0, 2);
+      if constexpr (kFetches) {
+        __builtin_prefetch(reinterpret_cast<const void*>(*line), 0, 2);
+        line += line < strip.upcoming->end ? 1 : 0;
+      }
+      if (Vectors == kTileVectors && HWY_UNLIKELY(strip.b.distant)) {
+        for (int j = 0; j < kPanelWidth; j += 16) __builtin_prefetch(b + kLead + j);
+      }
     }
   }
+  strip.upcoming->next = line;
 
   for_each_sum(sums, strip.c, strip.c_stride, strip.tail,
                [](Vector& sum, float* to, int count) { store(sum, to, count); });
@@ -97,12 +102,18 @@ constexpr auto kTiles = []<int... N>(std::integer_sequence<int, N...>) {
 }(std::make_integer_sequence<int, kMostRows * kMostVectors>());
 
 void multiply(const Left& a, const Right& b, const Start& start, const View& c, Upcoming* upcoming) {
-  const int panels = c.rows >= kTileRows ? 1 : std::min(kMostVectors / kTileVectors, kTileRows / std::max(c.rows, 1));
-  const int width = panels * kPanelWidth, strips = ceil_div(c.columns, width);
+  uintptr_t harmless = reinterpret_cast<uintptr_t>(&a);
+  Addresses nothing{&harmless, &harmless};
+  Addresses* to_fetch = upcoming != nullptr ? upcoming : &nothing;
+  // A strip is a panel wide, or several for few rows. A lone last vector joins the panel before it.
+  const int widest = c.rows > kTileRows / 2 || b.distant ? 1 : c.rows > kTileRows / 3 ? 2 : 4;
+  const int panels = ceil_div(c.columns - (widest == 1 && c.columns > kLanes ? kLanes : 0), kPanelWidth);
+  const int strips = ceil_div(panels, widest), width = strips > 0 ? (panels + strips - 1) / strips * kPanelWidth : 0;
   for (int n = 0; n < strips; ++n) {
-    const int j = (b.row_stride < 0 ? strips - 1 - n : n) * width;  // A B that is read upwards is read leftwards too.
-    const int columns = std::min(width, c.columns - j), vectors = ceil_div(columns, kLanes);
-    Strip strip{a, b.from(0, j), start.from(0, j), c.data + j, c.stride, columns - (vectors - 1) * kLanes, upcoming};
+    const int index = b.row_stride < 0 ? strips - 1 - n : n;  // A B that is read upwards is read leftwards too.
+    const int j = index * width, columns = index == strips - 1 ? c.columns - j : width;
+    const int vectors = ceil_div(columns, kLanes);
+    Strip strip{a, b.from(0, j), start.from(0, j), c.data + j, c.stride, columns - (vectors - 1) * kLanes, to_fetch};
     const int most = std::min(kMostRows, kMostSums / vectors);
     for (int left = c.rows, rows = 0; left > 0; left -= rows) {
       rows = left <= most ? left : left < 2 * most ? left / 2 : most;  // The last two share, so that none is thin.

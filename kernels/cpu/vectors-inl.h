@@ -107,23 +107,46 @@ void for_each_run(Workers& workers, const View& shape, bool contiguous, const Bo
                    });
 }
 
-/// 2^x + plus, to 2e-7: a power of two built in the exponent's bits, times a polynomial in what is left of x.
+/// Calls body(n) for each of N vectors, unrolled.
+template <int N, class Body>
+HWY_INLINE void each(const Body& body) {
+#pragma GCC unroll 8
+  for (int n = 0; n < N; ++n) body(n);
+}
+
+/// x = 2^x + plus, to 2e-7: a power of two built in the exponent's bits, times a polynomial in what is left of x.
 /// It is twice as quick as a general exp, having no special cases: x is clamped to where the result is normal.
-HWY_INLINE Vector power_of_two(Vector x, float plus = 0) {
+/// Each operation waits for the last, so several vectors go through it in step, to keep the processor busy.
+template <int N>
+HWY_INLINE void powers_of_two(Vector (&x)[N], float plus) {
+  Vector rounded[N], p[N];
 #if HWY_TARGET <= HWY_SSE4
-  x = hn::Min(splat(126), hn::Max(splat(-126), x));  // In this order x86 lets NaN through.
+  each<N>([&](int n) { x[n] = hn::Min(splat(126), hn::Max(splat(-126), x[n])); });  // So x86 lets NaN through.
 #else
-  x = hn::IfThenElse(hn::Abs(x) > splat(126), hn::CopySign(splat(126), x), x);
+  each<N>([&](int n) { x[n] = hn::IfThenElse(hn::Abs(x[n]) > splat(126), hn::CopySign(splat(126), x[n]), x[n]); });
 #endif
-  const Vector rounded = x + splat(0x1.8p23F + 127);  // Its low bits now hold round(x) + 127.
-  const Vector r = x - (rounded - splat(0x1.8p23F + 127));
-  Vector p = hn::MulAdd(splat(1.3264727e-3F), r, splat(9.6715126e-3F));
-  p = hn::MulAdd(p, r, splat(5.5507337e-2F));
-  p = hn::MulAdd(p, r, splat(2.4022242e-1F));
-  p = hn::MulAdd(p, r, splat(6.9314698e-1F));
-  p = hn::MulAdd(p, r, splat(1));
-  return hn::MulAdd(p, hn::BitCast(kFloats, hn::ShiftLeft<23>(hn::BitCast(hn::ScalableTag<uint32_t>(), rounded))),
-                    splat(plus));
+  each<N>([&](int n) { rounded[n] = x[n] + splat(0x1.8p23F + 127); });  // Its low bits now hold round(x) + 127.
+  each<N>([&](int n) { x[n] = x[n] - (rounded[n] - splat(0x1.8p23F + 127)), p[n] = splat(1.3264727e-3F); });
+#pragma GCC unroll 5
+  for (const float coefficient : {9.6715126e-3F, 5.5507337e-2F, 2.4022242e-1F, 6.9314698e-1F, 1.0F})
+    each<N>([&](int n) { p[n] = hn::MulAdd(p[n], x[n], splat(coefficient)); });
+  each<N>([&](int n) {
+    const auto bits = hn::ShiftLeft<23>(hn::BitCast(hn::ScalableTag<uint32_t>(), rounded[n]));
+    x[n] = hn::MulAdd(p[n], hn::BitCast(kFloats, bits), splat(plus));
+  });
+}
+
+HWY_INLINE Vector power_of_two(Vector x, float plus = 0) {
+  Vector one[] = {x};
+  powers_of_two(one, plus);
+  return one[0];
+}
+
+/// x = 1 / (1 + 2^x)
+template <int N>
+HWY_INLINE void sigmoids_from_exponents(Vector (&x)[N]) {
+  powers_of_two(x, 1);
+  each<N>([&](int n) { x[n] = splat(1) / x[n]; });
 }
 
 constexpr float kLog2E = 1.44269504F;

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <utility>
 #include <vector>
 
+#include "kernels/cpu/team.h"
 #include "kernels/device.h"
 
 namespace wattsplit::cpu {
@@ -44,31 +46,22 @@ class Workers {
   /// from one kernel to the next it mostly meets rows that its own cache holds.
   template <class Body>
   void for_each(int tasks, int threads, const Body& body) {
-    run(tasks, threads, &body,
-        [](const void* erased, int task, Scratch& scratch) { (*static_cast<const Body*>(erased))(task, scratch); });
+    const int shares = std::max(1, std::min(tasks, threads));
+    team_.share_out(shares, [&](int64_t share) {
+      const int64_t end = (share + 1) * tasks / shares;
+      for (int64_t task = share * tasks / shares; task < end; ++task) body(static_cast<int>(task), own_[share]);
+    });
   }
 
   /// For what the tasks of one kernel share.
   Scratch& shared() { return shared_; }
+  /// For a lone task that shares out its own work.
+  Team& team() { return team_; }
 
  private:
-  void run(int tasks, int threads, const void* body, void (*call)(const void*, int, Scratch&));
-
   Scratch shared_;
   std::vector<Scratch> own_;
-};
-
-/// While it lives, this thread treats denormal numbers as zero. Vanishing gradients produce them, and on many
-/// processors each costs a hundred cycles.
-class FlushDenormals {
- public:
-  FlushDenormals();
-  FlushDenormals(const FlushDenormals&) = delete;
-  FlushDenormals& operator=(const FlushDenormals&) = delete;
-  ~FlushDenormals();
-
- private:
-  uint64_t previous_mode_;
+  Team team_;
 };
 
 template <class Op>

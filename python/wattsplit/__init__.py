@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from . import _environment  # noqa: F401  (It loads _core, so it comes first.)
+from . import _environment  # noqa: F401  (It comes before _core.)
 
 # isort: split
 from ._core import InputError, version

@@ -69,9 +69,8 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
     assert python("-c", script).stdout == "[1, 1]\n"
 
 
-def test_importing_leaves_pandas_and_the_environment_alone():
-    script = "import os, sys, wattsplit; os.system('echo ${GOMP_SPINCOUNT-unset}'); print('pandas' in sys.modules)"
-    assert python("-c", script).stdout.split() == [os.environ.get("GOMP_SPINCOUNT", "unset"), "False"]
+def test_importing_leaves_pandas_alone():
+    assert python("-c", "import sys, wattsplit; print('pandas' in sys.modules)").stdout == "False\n"
 
 
 def test_the_command_is_the_program(program):
