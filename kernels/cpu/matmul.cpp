@@ -5,6 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/cpu/batch_norm-inl.h"
+#include "kernels/cpu/narrow-inl.h"
 #include "kernels/cpu/windows-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -121,10 +122,15 @@ void multiply_rows(const Matmul& op, const Normaliser* norm, const Share& share,
 /// A · B or A · Bᵀ
 void multiply_share(const Matmul& op, float* kept, const Normaliser* norm, const Share& share, const Buffers& buffers) {
   const int end = share.block.left + share.block.columns;
-  if (kept && share.block.rows <= kTileRows && op.a.plain()) {  // Memory sets the pace, and is fastest read in order.
+  // With large weights and few rows, memory sets the pace, and is fastest read in order.
+  if (kept && share.block.rows <= kBlockRows && op.a.plain() && int64_t{op.depth()} * op.c.columns > 100'000) {
+    Right b = kept_b(op, kept, share.group);
+    b.distant = true;
     for (int j = share.block.left; j < end; j += kPanelWidth) {
-      multiply_rows(op, norm, share, {0, op.depth(), j, std::min(kPanelWidth, end - j)},
-                    kept_b(op, kept, share.group).from(0, j), buffers);
+      for (int k = 0; k < op.depth(); k += 4 * kBlockDepth) {
+        const Block block{k, std::min(4 * kBlockDepth, op.depth() - k), j, std::min(kPanelWidth, end - j)};
+        multiply_rows(op, norm, share, block, b.from(k, j), buffers);
+      }
     }
     return;
   }
@@ -282,6 +288,21 @@ void multiply_in_bands(Workers& workers, const Matmul& op, int bands, int thread
   });
 }
 
+void multiply_narrow(Workers& workers, const Matmul& op, const Normaliser* norm) {
+  const NarrowProduct product(op);
+  const int threads = workers.threads_for(static_cast<int64_t>(op.groups * product.cycles()));
+  workers.for_each(threads * op.groups, threads, [&](int task, Scratch& scratch) {
+    product.multiply_share(
+        task % op.groups, task / op.groups, threads, scratch,
+        [&](const View& values) {
+          if (op.activation != Activation::none) apply(op.activation, values);
+        },
+        [&](int top, int rows) {
+          if (norm != nullptr) normalise(*norm, top, rows, 0, op.c.columns);
+        });
+  });
+}
+
 void matmul(Workers& workers, const CompiledMatmul& compiled) {
   const Matmul& op = compiled.product;
   const int m = op.c.rows, n = op.c.columns;
@@ -299,12 +320,13 @@ void matmul(Workers& workers, const CompiledMatmul& compiled) {
     const int bands = std::min(8, op.depth() / std::max(8 * m, kBlockRows)) & ~1;
     if (bands > 1 && n >= kPanelWidth) return multiply_in_bands(workers, op, bands, threads);
   }
-  float* kept = keep_b(workers, compiled);
   std::optional<Normaliser> norm;
   if (compiled.norm) {
     for (int j = 0; j < n; ++j) compiled.norm->settle(j, 0, 0);
     norm.emplace(*compiled.norm, workers.shared());
   }
+  if (NarrowProduct::pays(op)) return multiply_narrow(workers, op, norm ? &*norm : nullptr);
+  float* kept = keep_b(workers, compiled);
   // The threads divide C's longer side, since each reads all of the other operand. But a weight's gradient that is
   // larger than its operands goes by rows, as the update will.
   const bool by_rows = m >= n || (op.transpose == Transpose::a && m >= 2 * op.depth());

@@ -37,6 +37,7 @@ struct Right {
   float* data;
   int64_t row_stride;
   int64_t panel_stride = kPanelWidth;
+  int64_t tap_gap = 0;  ///< Added between the last row for one tap of A and the first for the next.
   bool distant = false;  ///< It is packed, but in no near cache, so tiles ask for its rows well ahead.
 
   /// Each panel contiguous, which is how the caches stream it best.
@@ -47,7 +48,7 @@ struct Right {
     return data + column / kPanelWidth * panel_stride + row * row_stride + column % kPanelWidth;
   }
   /// `column` must begin a panel.
-  Right from(int row, int column) const { return {at(row, column), row_stride, panel_stride, distant}; }
+  Right from(int row, int column) const { return {at(row, column), row_stride, panel_stride, tap_gap, distant}; }
 };
 
 /// What a product's sums start from: a row for each row of C (C itself, to accumulate), one row for all (stride 0, a
@@ -141,23 +142,30 @@ HWY_INLINE void transpose([[maybe_unused]] Vector (&square)[kLanes]) {
 #endif
 }
 
-/// Fills B's first `columns` columns from rows of `depth` floats each; source_row(j) finds the j-th.
-template <class SourceRow>
-void pack_transposed(const SourceRow& source_row, int columns, int depth, const Right b) {
-  for (int j = 0; j < columns; j += kLanes) {
-    const float* rows[kLanes];  // Columns past the last repeat it; their sums are never stored.
-    for (int i = 0; i < kLanes; ++i) rows[i] = source_row(std::min(j + i, columns - 1));
-    for_each_vector(depth, [&](int k, int count) {
+/// Transposes a matrix of `rows` × `columns`, whose j-th row is source_row(j). Calls use(k, j, vector) with column k's
+/// values from row j on. Lanes past the last row repeat it.
+template <class SourceRow, class Use>
+HWY_INLINE HWY_FLATTEN void for_each_transposed(const SourceRow& source_row, int rows, int columns, const Use& use) {
+  for (int j = 0; j < rows; j += kLanes) {
+    const float* sources[kLanes];
+    for (int i = 0; i < kLanes; ++i) sources[i] = source_row(std::min(j + i, rows - 1));
+    for_each_vector(columns, [&](int k, int count) {
       Vector square[kLanes];
 #pragma GCC unroll 16
-      for (int i = 0; i < kLanes; ++i) square[i] = load(rows[i] + k, count);
+      for (int i = 0; i < kLanes; ++i) square[i] = in_a_register(load(sources[i] + k, count));
       transpose(square);
 #pragma GCC unroll 16
       for (int i = 0; i < kLanes; ++i) {
-        if (i < count) store(square[i], b.at(k, j) + i * b.row_stride);
+        if (i < count) use(k + i, j, square[i]);
       }
     });
   }
+}
+
+/// Fills B's first `columns` columns from rows of `depth` floats each; source_row(j) finds the j-th.
+template <class SourceRow>
+void pack_transposed(const SourceRow& source_row, int columns, int depth, const Right b) {
+  for_each_transposed(source_row, columns, depth, [b](int k, int j, Vector values) { store(values, b.at(k, j)); });
 }
 
 /// out = the sum of `parts` matrices, `part_stride` apart, in order: so the bits do not depend on who made which.

@@ -14,7 +14,7 @@ namespace wattsplit::cpu::HWY_NAMESPACE {
 constexpr int kMostSums = kTileRows * kTileVectors;
 constexpr int kMostRows = 8;
 constexpr int kMostVectors = 4 * kTileVectors;
-constexpr int kLead = 1024;  // How many floats ahead a distant B is asked for.
+constexpr int kLead = 24;  // How many rows ahead a distant B is asked for.
 
 /// A column of tiles of C, and where their operands begin. Tiles take what they have done off its top.
 struct Strip {
@@ -25,6 +25,8 @@ struct Strip {
   int64_t c_stride;
   int tail;  ///< How many lanes of the last vector are in C.
   Addresses* upcoming;
+  const float* b_ahead = nullptr;  ///< Of a distant B, where fetching has got to,
+  int64_t pace = 0;                ///< and how many floats it moves on for each row that a tile uses.
 };
 
 /// sums += a column of A times a row of B: Rows × Vectors multiply-adds for Rows + Vectors loads.
@@ -32,11 +34,13 @@ template <int Rows, int Vectors>
 HWY_INLINE void add_outer_product(const float* a, int64_t row_stride, const float* b, int64_t panel_stride,
                                   Vector (&sums)[Rows][Vectors]) {
   // The longer side is the outer loop, so that only the shorter one has to be held in registers.
+  Vector from_b[Vectors];
 #pragma GCC unroll 32
   for (int n = 0; n < Rows * Vectors; ++n) {
     const int i = Rows >= Vectors ? n / Vectors : n % Rows, v = Rows >= Vectors ? n % Vectors : n / Rows;
-    const Vector from_b = load(b + v / kTileVectors * panel_stride + v % kTileVectors * kLanes);
-    sums[i][v] = hn::MulAdd(splat(a[i * row_stride]), from_b, sums[i][v]);
+    if (i == 0) from_b[v] = load(b + v / kTileVectors * panel_stride + v % kTileVectors * kLanes);
+    if (i == 0 && Rows > 1) from_b[v] = in_a_register(from_b[v]);
+    sums[i][v] = hn::MulAdd(splat(a[i * row_stride]), from_b[v], sums[i][v]);
   }
 }
 
@@ -64,8 +68,8 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
 
   constexpr bool kFetches = Rows > 2 && Vectors > 1;  // Smaller tiles have no loads to spare.
   uintptr_t* line = strip.upcoming->next;
-  const float* b = strip.b.data;
-  for (int tap = 0; tap < a.taps; ++tap) {
+  const float *b = strip.b.data, *b_ahead = strip.b_ahead;
+  for (int tap = 0; tap < a.taps; ++tap, b += strip.b.tap_gap) {
     const float* column = a.data + tap * a.tap_stride;
     for (const float* end = b + a.depth * strip.b.row_stride; b != end; b += strip.b.row_stride) {
       add_outer_product(column, a.row_stride, b, strip.b.panel_stride, sums);
@@ -74,12 +78,14 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
         __builtin_prefetch(reinterpret_cast<const void*>(*line), 0, 2);
         line += line < strip.upcoming->end ? 1 : 0;
       }
-      if (Vectors == kTileVectors && HWY_UNLIKELY(strip.b.distant)) {
-        for (int j = 0; j < kPanelWidth; j += 16) __builtin_prefetch(b + kLead + j);
+      if (Vectors == kTileVectors && HWY_UNLIKELY(strip.pace != 0)) {
+        for (int j = 0; j < kPanelWidth; j += 16) __builtin_prefetch(b_ahead + j);
+        b_ahead += strip.pace;
       }
     }
   }
   strip.upcoming->next = line;
+  strip.b_ahead = b_ahead;
 
   for_each_sum(sums, strip.c, strip.c_stride, strip.tail,
                [](Vector& sum, float* to, int count) { store(sum, to, count); });
@@ -115,6 +121,10 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
     const int vectors = ceil_div(columns, kLanes);
     Strip strip{a, b.from(0, j), start.from(0, j), c.data + j, c.stride, columns - (vectors - 1) * kLanes, to_fetch};
     const int most = std::min(kMostRows, kMostSums / vectors);
+    if (b.distant) {  // Several tiles share the fetching of the rows that follow. One alone keeps a little ahead of itself.
+      strip.pace = ceil_div(kPanelWidth, ceil_div(c.rows, most));
+      strip.b_ahead = strip.b.at(c.rows <= most ? kLead : a.taps * a.depth, 0);
+    }
     for (int left = c.rows, rows = 0; left > 0; left -= rows) {
       rows = left <= most ? left : left < 2 * most ? left / 2 : most;  // The last two share, so that none is thin.
       kTiles[(rows - 1) * kMostVectors + vectors - 1](strip);

@@ -38,6 +38,14 @@ HWY_INLINE Vector load(const float* from, int count = kLanes) {
 #endif
 }
 
+/// For a vector that is used twice, which GCC would rather load twice.
+HWY_INLINE Vector in_a_register(Vector value) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2
+  asm("" : "+v"(value.raw));
+#endif
+  return value;
+}
+
 HWY_INLINE void store(Vector value, float* to, int count = kLanes) {
   if (HWY_LIKELY(count >= kLanes)) return hn::StoreU(value, kFloats, to);
 #if HWY_MEM_OPS_MIGHT_FAULT && HWY_TARGET != HWY_AVX2
@@ -109,7 +117,7 @@ void for_each_run(Workers& workers, const View& shape, bool contiguous, const Bo
 
 /// Calls body(n) for each of N vectors, unrolled.
 template <int N, class Body>
-HWY_INLINE void each(const Body& body) {
+HWY_INLINE HWY_FLATTEN void each(const Body& body) {
 #pragma GCC unroll 8
   for (int n = 0; n < N; ++n) body(n);
 }

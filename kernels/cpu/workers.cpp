@@ -11,7 +11,7 @@ float* Scratch::reserve(int64_t count) {
 }
 
 int Workers::threads_for(int64_t cycles) const {
-  static const int64_t kWorthAThread = getenv("W") ? atoi(getenv("W")) : 8000;
+  constexpr int64_t kWorthAThread = 8'000;
   return static_cast<int>(std::clamp<int64_t>(cycles / kWorthAThread, 1, std::ssize(own_)));
 }
 
