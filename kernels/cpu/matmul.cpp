@@ -195,7 +195,7 @@ void add_column_sums(const Right b, int depth, const Output sums) {
   for_each_vector(sums.columns, [&](int j, int count) {
     const float* column = b.at(0, j);
     Vector sum = splat(0);
-    for (int k = 0; k < depth; ++k) sum = sum + load(column + k * b.row_stride);
+    for (int k = 0; k < depth; ++k) sum = sum + load(column + k * b.row_stride, count);
     put(sum, sums.write, sums.data + j, count);
   });
 }
@@ -241,11 +241,28 @@ Output group_of(const Matmul& op, int group) {
   return c;
 }
 
+/// Likewise for a C of few columns, as (Bᵀ A)ᵀ, so that the lanes run along A's columns.
+void multiply_share_narrow(const Matmul& op, const Share& share, int first_k, int end_k, Scratch& scratch) {
+  const int m = share.c.rows, n = share.c.columns, most = std::clamp(4096 / m, 8, 64);
+  const auto [a_data, transposed_data] = scratch.take(most * padded(m), n * padded(m));
+  Output transposed{padded_view(transposed_data, n, m)};
+  for (int k = first_k; k < end_k; k += most, transposed.write = Write::accumulate) {
+    const int depth = std::min(most, end_k - k);
+    const View a = (m % kLanes == 0 ? view_block : copy_block)(op.a, share.group, {k, depth, 0, m}, a_data);
+    const View b = view_block(op.b, share.group, {k, depth, 0, n}, nullptr);
+    multiply({b.data, depth, 1, b.stride}, {a.data, a.stride}, Start::of(transposed), transposed);
+    if (share.column_sums) add_column_sums({b.data, b.stride}, depth, {share.column_sums, transposed.write});
+  }
+  for_each_transposed([&](int j) { return &transposed.at(j, 0); }, n, m,
+                      [&](int i, int j, Vector values) { store(values, &share.c.at(i, j), n - j); });
+}
+
 /// A weight's gradient is a small C from a long sum. The depth is cut into parts that depend on the shape alone.
 void multiply_in_parts(Workers& workers, const Matmul& op, int parts, int threads) {
   const int m = op.c.rows, n = op.c.columns;
   const int64_t part_size = round_up(int64_t{m + 1} * n, 16);  // The last row is for the column sums.
   float* partials = workers.shared().take(op.groups * parts * part_size)[0];
+  const bool narrow = op.b.plain() && n < std::min(m, kLanes - 2);
   const auto partial = [&](int group, int part) {
     return View{partials + (group * parts + part) * part_size, m + 1, n, n};
   };
@@ -254,7 +271,8 @@ void multiply_in_parts(Workers& workers, const Matmul& op, int parts, int thread
     const View sums = partial(group, part);
     const auto first_k = [&](int64_t index) { return static_cast<int>(op.depth() * index / parts); };
     const Share share{group, {0, m, 0, n}, {sums.row_range(0, m)}, {op.column_sums ? sums.row_range(m, 1) : View{}}};
-    multiply_share_transposed(op, share, first_k(part), first_k(part + 1), Buffers(scratch));
+    narrow ? multiply_share_narrow(op, share, first_k(part), first_k(part + 1), scratch)
+           : multiply_share_transposed(op, share, first_k(part), first_k(part + 1), Buffers(scratch));
   });
   workers.for_each(op.groups, workers.threads_for(op.groups * parts * part_size / 2), [&](int group, Scratch&) {
     add_up(partial(group, 0), parts, part_size, group_of(op, group));

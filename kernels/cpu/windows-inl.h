@@ -21,17 +21,22 @@ struct Block {
 };
 
 /// Writes out a block of the matrix of windows, zeros included.
-inline View copy_block(const Windows windows, int group, const Block block, float* buffer) {
+inline View copy_block(const Windows& source, int group, const Block& block, float* buffer) {
+  const Windows windows = source;
   const View out{buffer, block.rows, block.columns, padded(block.columns)};
   const int first_tap = block.left / windows.channels;
   const int first_channel = block.left % windows.channels;
+  const bool taps_adjoin = windows.spacing == 1 && windows.dilation == 1 && windows.row_stride == windows.channels;
   int sequence = block.top / windows.out_steps;
   int step = block.top % windows.out_steps;
   for (int i = 0; i < block.rows; ++i) {
-    for (int j = 0, tap = first_tap, channel = first_channel; j < block.columns; ++tap, channel = 0) {
+    const int position = step * windows.stride + windows.offset;
+    const bool in_one_piece = taps_adjoin && position >= 0 && position + windows.taps <= windows.in_steps;
+    if (in_one_piece) copy(windows.find(group, sequence, step, 0) + block.left, block.columns, &out.at(i, 0));
+    for (int j = 0, tap = first_tap, channel = first_channel; j < block.columns && !in_one_piece; ++tap, channel = 0) {
       const int count = std::min(windows.channels - channel, block.columns - j);
-      const float* source = windows.find(group, sequence, step, tap);
-      source != nullptr ? copy(source + channel, count, &out.at(i, j)) : fill(0, count, &out.at(i, j));
+      const float* from = windows.find(group, sequence, step, tap);
+      from != nullptr ? copy(from + channel, count, &out.at(i, j)) : fill(0, count, &out.at(i, j));
       j += count;
     }
     if (++step == windows.out_steps) step = 0, ++sequence;
