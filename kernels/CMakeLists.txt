@@ -4,7 +4,7 @@ set(ops batch_norm elementwise gather loss lstm matmul noise update)
 list(TRANSFORM ops REPLACE ".+" "reference/\\0.cpp" OUTPUT_VARIABLE reference_sources)
 list(TRANSFORM ops REPLACE ".+" "cpu/\\0.cpp" OUTPUT_VARIABLE cpu_sources)
 list(TRANSFORM ops REPLACE ".+" "cuda/\\0.cu" OUTPUT_VARIABLE cuda_sources)
-list(APPEND cpu_sources cpu/lstm_gradient.cpp cpu/product.cpp)
+list(APPEND cpu_sources cpu/lstm_gradient.cpp cpu/matmul_transposed.cpp cpu/product.cpp)
 list(APPEND cuda_sources cuda/lstm_resident.cu cuda/lstm_stepwise.cu)
 
 wattsplit_library(kernels device.cpp reference/backend.cpp ${reference_sources} cpu/backend.cpp cpu/team.cpp
