@@ -111,6 +111,13 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
   uintptr_t harmless = reinterpret_cast<uintptr_t>(&a);
   Addresses nothing{&harmless, &harmless};
   Addresses* to_fetch = upcoming != nullptr ? upcoming : &nothing;
+  const auto strip_at = [&](int j, int columns) -> Strip {
+    return {a, b.from(0, j), start.from(0, j), c.data + j, c.stride, (columns - 1) % kLanes + 1, to_fetch};
+  };
+  if (const int vectors = ceil_div(c.columns, kLanes); c.rows == 1 && vectors > 0 && vectors <= kMostVectors && !b.distant) {
+    Strip strip = strip_at(0, c.columns);
+    return kTiles[vectors - 1](strip);
+  }
   // A strip is a panel wide, or several for few rows. A lone last vector joins the panel before it.
   const int widest = c.rows > kTileRows / 2 || b.distant ? 1 : c.rows > kTileRows / 3 ? 2 : 4;
   const int panels = ceil_div(c.columns - (widest == 1 && c.columns > kLanes ? kLanes : 0), kPanelWidth);
@@ -119,7 +126,7 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
     const int index = b.row_stride < 0 ? strips - 1 - n : n;  // A B that is read upwards is read leftwards too.
     const int j = index * width, columns = index == strips - 1 ? c.columns - j : width;
     const int vectors = ceil_div(columns, kLanes);
-    Strip strip{a, b.from(0, j), start.from(0, j), c.data + j, c.stride, columns - (vectors - 1) * kLanes, to_fetch};
+    Strip strip = strip_at(j, columns);
     const int most = std::min(kMostRows, kMostSums / vectors);
     if (b.distant) {  // Several tiles share the fetching of the rows that follow. One alone keeps a little ahead of itself.
       strip.pace = ceil_div(kPanelWidth, ceil_div(c.rows, most));
