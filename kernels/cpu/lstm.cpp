@@ -60,12 +60,12 @@ struct Unfinished {
 /// One turn of a bundle: from the gates' exponents z, updates c and writes h. A cell's fifth activation has to wait for
 /// the other four, so it is made beside those of the next vector of cells.
 template <bool Save>
-HWY_NOINLINE HWY_FLATTEN void advance_cells(const View z, const View c, const View h, float* saved) {
+HWY_NOINLINE void advance_cells(const View z, const View c, const View h, float* saved) {
   const int hidden = h.columns;
   Unfinished last{splat(0), splat(0), h.data, saved, 0};
   for (int row = 0; row < h.rows; ++row) {
     const float* exponents = &z.at(row, 0);
-    for_each_vector(hidden, [&](int u, int count) {
+    for_each_vector(hidden, [&](int u, int count) __attribute__((always_inline)) {
       const auto gate = [&](int n) { return load(exponents + n * hidden + u); };
       Vector sigmoids[] = {gate(0), gate(1), gate(2), gate(3), last.exponent};
       sigmoids_from_exponents(sigmoids);
