@@ -19,8 +19,11 @@ target_link_libraries(wattsplit_kernels PRIVATE $<BUILD_INTERFACE:wattsplit_vect
 # Highway includes each CPU file once for every instruction set, and a back end's dispatch must not precede its ops.
 set_source_files_properties(${cpu_sources} ${cuda_sources} cpu/backend.cpp reference/backend.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# GCC would copy a kernel's arguments two at a time. A load that spans two recent stores waits for all that went before
+# them, so the next product could not be set up while the last is still running.
+set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # At -O3 GCC makes a second copy of each tile's loop for strides of 1, and runs out of registers.
-set_source_files_properties(cpu/product.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_property(SOURCE cpu/product.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
 
 if(WATTSPLIT_HAS_CUDA)
   target_sources(wattsplit_kernels PRIVATE cuda/graph.cpp cuda/plan.cpp ${cuda_sources})

@@ -60,7 +60,7 @@ struct Unfinished {
 /// One turn of a bundle: from the gates' exponents z, updates c and writes h. A cell's fifth activation has to wait for
 /// the other four, so it is made beside those of the next vector of cells.
 template <bool Save>
-HWY_NOINLINE void advance_cells(const View z, const View c, const View h, float* saved) {
+HWY_INLINE void advance_cells(const View z, const View c, const View h, float* saved) {
   const int hidden = h.columns;
   Unfinished last{splat(0), splat(0), h.data, saved, 0};
   for (int row = 0; row < h.rows; ++row) {

@@ -18,8 +18,10 @@ constexpr int kLead = 24;  // How many rows ahead a distant B is asked for.
 
 /// A column of tiles of C, and where their operands begin. Tiles take what they have done off its top.
 struct Strip {
-  Left a;
-  Right b;
+  const Left& a;
+  const Right& b;
+  const float* a_corner;
+  const float* b_corner;
   Start start;
   float* c;
   int64_t c_stride;
@@ -68,9 +70,9 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
 
   constexpr bool kFetches = Rows > 2 && Vectors > 1;  // Smaller tiles have no loads to spare.
   uintptr_t* line = strip.upcoming->next;
-  const float *b = strip.b.data, *b_ahead = strip.b_ahead;
+  const float *b = strip.b_corner, *b_ahead = strip.b_ahead;
   for (int tap = 0; tap < a.taps; ++tap, b += strip.b.tap_gap) {
-    const float* column = a.data + tap * a.tap_stride;
+    const float* column = strip.a_corner + tap * a.tap_stride;
     for (const float* end = b + a.depth * strip.b.row_stride; b != end; b += strip.b.row_stride) {
       add_outer_product(column, a.row_stride, b, strip.b.panel_stride, sums);
       column += a.depth_stride;
@@ -89,7 +91,7 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
 
   for_each_sum(sums, strip.c, strip.c_stride, strip.tail,
                [](Vector& sum, float* to, int count) { store(sum, to, count); });
-  strip.a.data += Rows * a.row_stride;
+  strip.a_corner += Rows * a.row_stride;
   strip.c += Rows * strip.c_stride;
   strip.start = strip.start.from(Rows, 0);
 }
@@ -112,7 +114,7 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
   Addresses nothing{&harmless, &harmless};
   Addresses* to_fetch = upcoming != nullptr ? upcoming : &nothing;
   const auto strip_at = [&](int j, int columns) -> Strip {
-    return {a, b.from(0, j), start.from(0, j), c.data + j, c.stride, (columns - 1) % kLanes + 1, to_fetch};
+    return {a, b, a.data, b.at(0, j), start.from(0, j), c.data + j, c.stride, (columns - 1) % kLanes + 1, to_fetch};
   };
   if (const int vectors = ceil_div(c.columns, kLanes); c.rows == 1 && vectors > 0 && vectors <= kMostVectors && !b.distant) {
     Strip strip = strip_at(0, c.columns);
@@ -130,7 +132,7 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
     const int most = std::min(kMostRows, kMostSums / vectors);
     if (b.distant) {  // Several tiles share the fetching of the rows that follow. One alone keeps a little ahead of itself.
       strip.pace = ceil_div(kPanelWidth, ceil_div(c.rows, most));
-      strip.b_ahead = strip.b.at(c.rows <= most ? kLead : a.taps * a.depth, 0);
+      strip.b_ahead = b.at(c.rows <= most ? kLead : a.taps * a.depth, j);
     }
     for (int left = c.rows, rows = 0; left > 0; left -= rows) {
       rows = left <= most ? left : left < 2 * most ? left / 2 : most;  // The last two share, so that none is thin.
