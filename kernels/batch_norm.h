@@ -26,6 +26,7 @@ struct BatchNorm {
   float epsilon = 1e-3F;
   bool relu = false;
   bool training = false;
+  bool fixed_weights = false;  ///< As `fixed_b` in Matmul, for the scale, the shift and the running statistics.
 
   /// Settles one column's statistics from Σ(x - x₀) and Σ(x - x₀)², where x₀ is the first row. The shift keeps a large
   /// mean from cancelling the variance's digits. The sums are not used outside training.

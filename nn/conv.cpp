@@ -62,7 +62,7 @@ Tensor conv1d(Tape& tape, const Tensor& x, const Tensor& weights, const Tensor& 
                   .groups = groups,
                   .bias = bias.view().data,
                   .activation = options.activation,
-                  .fixed_b = tape.mode().fixed_weights && weights.is_parameter(),
+                  .fixed_b = tape.never_changes({weights}),
                   .training = tape.mode().training});
 
   tape.on_backward(y, [=, &tape](const View& dy) {
@@ -114,7 +114,7 @@ Tensor dense_transposed(Tape& tape, const Tensor& x, const Tensor& weights, cons
                   .c = {y.view()},
                   .bias = bias.view().data,
                   .activation = activation,
-                  .fixed_b = tape.mode().fixed_weights && weights.is_parameter()});
+                  .fixed_b = tape.never_changes({weights})});
 
   tape.on_backward(y, [=, &tape](const View& dy) {
     undo_activation(tape, activation, y, dy);

@@ -128,6 +128,10 @@ bool Tape::defer(std::initializer_list<Tensor> weights, std::initializer_list<Te
   return true;
 }
 
+bool Tape::never_changes(std::initializer_list<Tensor> weights) const {
+  return mode_.fixed_weights && std::ranges::all_of(weights, &Tensor::is_parameter);
+}
+
 std::vector<float> Tape::download(const View& view) {
   const Tensor dense = result({1, view.rows, view.columns});
   run(Join{});

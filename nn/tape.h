@@ -66,6 +66,9 @@ class Tape {
   /// never reused, since the kernel may still be reading it at any later point of the step.
   bool defer(std::initializer_list<Tensor> weights, std::initializer_list<Tensor> sources);
 
+  /// Whether `weights` are the same at every run of this tape's programs.
+  bool never_changes(std::initializer_list<Tensor> weights) const;
+
   const Mode& mode() const { return mode_; }
   Device& device() const { return *device_; }
   Arena& memory() { return pool_->arena(); }

@@ -50,6 +50,7 @@ std::vector<Step> plan_steps(Device& device, const std::vector<Kernel>& kernels)
       steps.emplace_back(cpu::CompiledLstm{*lstm, kept_if(lstm->fixed_weights)});
     } else if (norm != nullptr && last != nullptr && !last->norm && overwrites_result(*norm, last->product)) {
       last->norm = *norm;
+      last->norm_factors = kept_if(norm->fixed_weights);
     } else {
       steps.emplace_back(kernel);
     }

@@ -34,19 +34,22 @@ const float* per_column(float* buffer, int columns, const Value& value) {
   return buffer;
 }
 
-/// y = relu((x - mean) · gain + shift + residual), once the statistics are settled. It lasts until `scratch` is taken.
+/// y = relu((x - mean) · gain + shift + residual), once the statistics are settled.
 struct Normaliser {
   BatchNorm op;
-  const float* mean;
-  const float* gain;
-  const float* shift;
+  float* mean;
+  float* gain;
+  float* shift;
 
-  Normaliser(const BatchNorm& settled, Scratch& scratch) : op(settled) {
-    const int columns = op.x.columns;
-    const auto buffers = scratch.take(columns + kLanes, columns + kLanes, columns + kLanes);
-    mean = per_column(buffers[0], columns, [&](int j) { return op.mean[j]; });
-    gain = per_column(buffers[1], columns, [&](int j) { return op.scale[j] * op.inverse_deviation[j]; });
-    shift = per_column(buffers[2], columns, [&](int j) { return op.shift[j]; });
+  static int size(const BatchNorm& op) { return 3 * round_up(op.x.columns + kLanes, 16); }
+
+  Normaliser(const BatchNorm& norm, float* memory)
+      : op(norm), mean(memory), gain(mean + size(op) / 3), shift(gain + size(op) / 3) {}
+
+  void work_out() const {
+    per_column(mean, op.x.columns, [&](int j) { return op.mean[j]; });
+    per_column(gain, op.x.columns, [&](int j) { return op.scale[j] * op.inverse_deviation[j]; });
+    per_column(shift, op.x.columns, [&](int j) { return op.shift[j]; });
   }
 };
 

@@ -64,7 +64,8 @@ void batch_norm(Workers& workers, const BatchNorm& op) {
   } else {
     for (int j = 0; j < op.x.columns; ++j) op.settle(j, 0, 0);
   }
-  const Normaliser normaliser(op, workers.shared());
+  const Normaliser normaliser(op, workers.shared().take(Normaliser::size(op))[0]);
+  normaliser.work_out();
   for_each_chunk(workers, op.x, [&](int top, int rows) { normalise(normaliser, top, rows, 0, op.x.columns); });
 }
 

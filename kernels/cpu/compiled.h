@@ -41,6 +41,7 @@ struct CompiledMatmul {
   /// The batch norm outside training that overwrites the result. Applied to each block, it costs no pass over memory.
   std::optional<BatchNorm> norm;
   Kept packed_b;
+  Kept norm_factors;
 };
 
 struct CompiledLstm {

@@ -39,9 +39,19 @@ void map(Workers& workers, const Elementwise& op, const Function& function) {
   });
 }
 
+/// Joining or splitting channels copies short rows, which go faster several at a time.
+void copy_slice(Workers& workers, const View& from, const Output& to) {
+  const int threads = workers.threads_for(to.size() / 2), piece = ceil_div(to.rows, threads);
+  workers.for_each(ceil_div(to.rows, piece), threads, [&](int task, Scratch&) {
+    const int top = task * piece, rows = std::min(piece, to.rows - top);
+    put_rows(from.row_range(top, rows), {to.row_range(top, rows), to.write});
+  });
+}
+
 void elementwise(Workers& workers, const Elementwise& op) {
   switch (op.function) {
     case Elementwise::Function::linear:
+      if (op.a && !op.b && op.alpha == 1 && !(op.a.contiguous() && op.out.contiguous())) return copy_slice(workers, op.a, op.out);
       return map(workers, op, [&](Vector a, Vector b) { return hn::MulAdd(splat(op.alpha), a, splat(op.beta) * b); });
     case Elementwise::Function::multiply:
       return map(workers, op, [&](Vector a, Vector b) { return a * b; });

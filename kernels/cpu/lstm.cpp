@@ -36,56 +36,44 @@ struct GateWeights {
   }
 };
 
-HWY_INLINE Vector tanh_from_sigmoid(Vector of_double) { return of_double + of_double - splat(1); }
-
-/// A vector of cells whose c is known, but not yet its tanh.
-struct Unfinished {
-  Vector exponent;  ///< -2c log₂e
-  Vector o;
-  float* h;
-  float* saved;
-  int count;
-
-  template <bool Save>
-  HWY_INLINE void finish(Vector sigmoid_of_2c) const {
-    const Vector tanh_c = tanh_from_sigmoid(sigmoid_of_2c), output = o * tanh_c;
-    store(output, h);
-    if constexpr (Save) {
-      store(hn::NegMulAdd(output, o, output), saved + (gate_slopes + 3) * count, count);
-      store(hn::NegMulAdd(output, tanh_c, o), saved + cell_slope * count, count);
-    }
-  }
-};
-
-/// One turn of a bundle: from the gates' exponents z, updates c and writes h. A cell's fifth activation has to wait for
-/// the other four, so it is made beside those of the next vector of cells.
+/// One turn of a bundle: from the gates' exponents z, updates c and writes h. It is two loops because one would be so
+/// long a chain of dependent operations that the processor could not overlap its rounds.
+///
+/// With D = 1 + 2^z, a sigmoid is 1 / D and a tanh is (2 - D) / D. So their product needs only one division.
 template <bool Save>
 HWY_INLINE void advance_cells(const View z, const View c, const View h, float* saved) {
+  constexpr float kLargest = 60;  // So that the product of two powers is finite.
   const int hidden = h.columns;
-  Unfinished last{splat(0), splat(0), h.data, saved, 0};
-  for (int row = 0; row < h.rows; ++row) {
-    const float* exponents = &z.at(row, 0);
-    for_each_vector(hidden, [&](int u, int count) __attribute__((always_inline)) {
-      const auto gate = [&](int n) { return load(exponents + n * hidden + u); };
-      Vector sigmoids[] = {gate(0), gate(1), gate(2), gate(3), last.exponent};
-      sigmoids_from_exponents(sigmoids);
-      last.finish<Save>(sigmoids[4]);
-      const Vector i = sigmoids[0], f = sigmoids[1], g = tanh_from_sigmoid(sigmoids[2]);
-      const Vector kept = f * load(&c.at(row, u)), added = i * g, cell = hn::MulAdd(i, g, kept);
-      store(cell, &c.at(row, u));
-      last = {cell * splat(-2 * kLog2E), sigmoids[3], &h.at(row, u), saved, count};
-      if constexpr (Save) {
-        store(hn::NegMulAdd(added, i, added), saved + gate_slopes * count, count);
-        store(hn::NegMulAdd(kept, f, kept), saved + (gate_slopes + 1) * count, count);
-        store(hn::NegMulAdd(added, g, i), saved + (gate_slopes + 2) * count, count);
-        store(f, saved + forget_gate * count, count);
-        saved += kSavedPerUnit * count;
-      }
-    });
-  }
-  Vector sigmoid_of_2c[] = {last.exponent};
-  sigmoids_from_exponents(sigmoid_of_2c);
-  last.finish<Save>(sigmoid_of_2c[0]);
+  const auto for_each_cell = [&](const auto& body) {
+    for (int row = 0; row < h.rows; ++row) {
+      for_each_vector(hidden, [&](int u, int count) {
+        const auto gate = [&](int n) { return load(&z.at(row, n * hidden + u)); };
+        const auto save = [&](int what, Vector value) {
+          if constexpr (Save) store(value, saved + kSavedPerUnit * (row * hidden + u) + what * count, count);
+        };
+        body(gate, &c.at(row, u), &h.at(row, u), save);
+      });
+    }
+  };
+  for_each_cell([](const auto& gate, float* cell, float* /*output*/, const auto& save) {
+    Vector d[] = {gate(0), gate(1), gate(2)};
+    powers_of_two(d, 1, kLargest);
+    const Vector f = splat(1) / d[1], kept = f * load(cell);
+    const Vector both = splat(1) / (d[0] * d[2]), added = (splat(2) - d[2]) * both, i = both * d[2], g = added * d[0];
+    store(hn::MulAdd(splat(2) - d[2], both, kept), cell);
+    save(gate_slopes, hn::NegMulAdd(added, i, added));
+    save(gate_slopes + 1, hn::NegMulAdd(kept, f, kept));
+    save(gate_slopes + 2, hn::NegMulAdd(added, g, i));
+    save(forget_gate, f);
+  });
+  for_each_cell([](const auto& gate, const float* cell, float* output, const auto& save) {
+    Vector d[] = {gate(3), load(cell) * splat(-2 * kLog2E)};
+    powers_of_two(d, 1, kLargest);
+    const Vector both = splat(1) / (d[0] * d[1]), result = (splat(2) - d[1]) * both, o = both * d[1], tanh_c = result * d[0];
+    store(result, output);
+    save(gate_slopes + 3, hn::NegMulAdd(result, o, result));
+    save(cell_slope, hn::NegMulAdd(result, tanh_c, o));
+  });
 }
 
 /// A thread's room for a block of rows of x, of the gates and of h, and for a bundle's c.
@@ -96,7 +84,7 @@ struct Room {
   View cells;
 };
 
-void run_bundle(const Lstm& op, int group, const Bundle& bundle, const GateWeights& weights, const Products& products,
+HWY_FLATTEN void run_bundle(const Lstm& op, int group, const Bundle& bundle, const GateWeights& weights, const Products& products,
                 const Room& room) {
   const View x = op.x.slice(op.first_input(group), op.inputs), y = op.y.slice(group * op.hidden, op.hidden);
   const int block_turns = bundle.turns_in_a_block();
@@ -105,12 +93,13 @@ void run_bundle(const Lstm& op, int group, const Bundle& bundle, const GateWeigh
   Upcoming upcoming;
   for (int first = 0; first < op.steps; first += block_turns) {
     const int turns = std::min(block_turns, op.steps - first);
-    for (int i = 0; i < bundle.size(); ++i)
-      put_rows(bundle.path(x, i, first, turns, 1), {bundle.within(room.inputs, i, turns)});
+    const View inputs = bundle.size() == 1 ? bundle.path(x, 0, first, turns, 1) : room.inputs;
+    for (int i = 0; i < bundle.size() && inputs.data == room.inputs.data; ++i)
+      put_rows(bundle.path(x, i, first, turns, 1), {bundle.within(inputs, i, turns)});
     upcoming.clear();
     bundle.expect(y, first, first + turns, upcoming);
     bundle.expect(x, first + turns, first + 2 * turns, upcoming);
-    products.multiply({room.inputs.data, op.inputs, room.inputs.stride}, weights.input, {weights.bias},
+    products.multiply({inputs.data, op.inputs, inputs.stride}, weights.input, {weights.bias},
                       room.z.row_range(0, turns * bundle.size()), upcoming);
     for (int turn = first; turn < first + turns; ++turn) {
       const View z = bundle.of_turn(room.z, turn - first);

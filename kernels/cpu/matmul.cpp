@@ -128,6 +128,18 @@ void multiply_in_bands(Workers& workers, const Matmul& op, int bands, int thread
   });
 }
 
+std::optional<Normaliser> normaliser_of(Workers& workers, const CompiledMatmul& compiled) {
+  if (!compiled.norm) return {};
+  const BatchNorm& norm = *compiled.norm;
+  const auto work_out = [&](float* memory) {
+    for (int j = 0; j < norm.x.columns; ++j) norm.settle(j, 0, 0);
+    Normaliser(norm, memory).work_out();
+  };
+  float* memory = compiled.norm_factors.get(Normaliser::size(norm), work_out);
+  if (memory == nullptr) work_out(memory = workers.shared().take(Normaliser::size(norm))[0]);
+  return Normaliser(norm, memory);
+}
+
 void multiply_narrow(Workers& workers, const Matmul& op, const Normaliser* norm) {
   const NarrowProduct product(op);
   const int threads = workers.threads_for(static_cast<int64_t>(op.groups * product.cycles()));
@@ -152,11 +164,7 @@ void matmul(Workers& workers, const CompiledMatmul& compiled) {
     const int bands = std::min(8, op.depth() / std::max(8 * m, kBlockRows)) & ~1;
     if (bands > 1 && n >= kPanelWidth) return multiply_in_bands(workers, op, bands, threads);
   }
-  std::optional<Normaliser> norm;
-  if (compiled.norm) {
-    for (int j = 0; j < n; ++j) compiled.norm->settle(j, 0, 0);
-    norm.emplace(*compiled.norm, workers.shared());
-  }
+  const std::optional<Normaliser> norm = normaliser_of(workers, compiled);
   if (NarrowProduct::pays(op)) return multiply_narrow(workers, op, norm ? &*norm : nullptr);
   float* kept = keep_b(workers, compiled);
   // The threads divide C's longer side, since each reads all of the other operand.

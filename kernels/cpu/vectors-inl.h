@@ -123,15 +123,15 @@ HWY_INLINE HWY_FLATTEN void each(const Body& body) {
 }
 
 /// x = 2^x + plus, to 2e-7: a power of two built in the exponent's bits, times a polynomial in what is left of x.
-/// It is twice as quick as a general exp, having no special cases: x is clamped to where the result is normal.
+/// It is twice as quick as a general exp, having no special cases: x is clamped to ±`largest`.
 /// Each operation waits for the last, so several vectors go through it in step, to keep the processor busy.
 template <int N>
-HWY_INLINE void powers_of_two(Vector (&x)[N], float plus) {
+HWY_INLINE void powers_of_two(Vector (&x)[N], float plus, float largest = 126) {
   Vector rounded[N], p[N];
 #if HWY_TARGET <= HWY_SSE4
-  each<N>([&](int n) { x[n] = hn::Min(splat(126), hn::Max(splat(-126), x[n])); });  // So x86 lets NaN through.
+  each<N>([&](int n) { x[n] = hn::Min(splat(largest), hn::Max(splat(-largest), x[n])); });  // So x86 lets NaN through.
 #else
-  each<N>([&](int n) { x[n] = hn::IfThenElse(hn::Abs(x[n]) > splat(126), hn::CopySign(splat(126), x[n]), x[n]); });
+  each<N>([&](int n) { x[n] = hn::IfThenElse(hn::Abs(x[n]) > splat(largest), hn::CopySign(splat(largest), x[n]), x[n]); });
 #endif
   each<N>([&](int n) { rounded[n] = x[n] + splat(0x1.8p23F + 127); });  // Its low bits now hold round(x) + 127.
   each<N>([&](int n) { x[n] = x[n] - (rounded[n] - splat(0x1.8p23F + 127)), p[n] = splat(1.3264727e-3F); });
@@ -148,13 +148,6 @@ HWY_INLINE Vector power_of_two(Vector x, float plus = 0) {
   Vector one[] = {x};
   powers_of_two(one, plus);
   return one[0];
-}
-
-/// x = 1 / (1 + 2^x)
-template <int N>
-HWY_INLINE void sigmoids_from_exponents(Vector (&x)[N]) {
-  powers_of_two(x, 1);
-  each<N>([&](int n) { x[n] = splat(1) / x[n]; });
 }
 
 constexpr float kLog2E = 1.44269504F;
