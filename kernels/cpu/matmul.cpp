@@ -68,7 +68,7 @@ void multiply_rows(const Matmul& op, const Normaliser* norm, const Share& share,
 void multiply_share(const Matmul& op, float* kept, const Normaliser* norm, const Share& share, const Buffers& buffers) {
   const int end = share.block.left + share.block.columns;
   // With large weights and few rows, memory sets the pace, and is fastest read in order.
-  if (kept && share.block.rows <= kBlockRows && op.a.plain() && int64_t{op.depth()} * op.c.columns > 100'000) {
+  if (kept && share.block.rows <= 4 * kBlockRows && op.a.plain() && int64_t{op.depth()} * op.c.columns > 100'000) {
     Right b = kept_b(op, kept, share.group);
     b.distant = true;
     for (int j = share.block.left; j < end; j += kPanelWidth) {
@@ -82,7 +82,7 @@ void multiply_share(const Matmul& op, float* kept, const Normaliser* norm, const
   // For a few rows of A, packing B would cost more than using it. It is read in place, a few whole rows at a time.
   const bool few_rows = !kept && op.transpose == Transpose::none && op.b.plain() && share.block.rows <= 2 * kTileRows;
   // For some more, a block of B is small and lies together in memory, and is fetched while the one before is used.
-  const bool streamed = !kept && op.b.plain() && op.a.plain() && share.block.rows <= kBlockRows;
+  const bool streamed = !kept && op.b.plain() && op.a.plain() && share.block.rows <= 2 * kBlockRows;
   const bool by_panel = streamed && op.transpose == Transpose::b;
   const auto block_at = [&](int k, int j) -> Block {
     const auto of_size = [&](int depth, int columns) {
