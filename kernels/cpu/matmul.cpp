@@ -48,13 +48,17 @@ void multiply_rows(const Matmul& op, const Normaliser* norm, const Share& share,
                    const Buffers& buffers, const View& next_of_b = {}) {
   const bool first = of_b.top == 0, last = of_b.top + of_b.rows == op.depth();
   const bool accumulate = share.c.write == Write::accumulate;
-  for (int i = 0; i < share.block.rows; i += kBlockRows) {
-    const int top = share.block.top + i, rows = std::min(kBlockRows, share.block.rows - i);
+  // Blocks are about even, so that none is thin.
+  const int most = round_up(ceil_div(share.block.rows, ceil_div(share.block.rows, kBlockRows)), kTileRows);
+  Upcoming upcoming;
+  upcoming.add(next_of_b);
+  for (int i = 0; i < share.block.rows; i += most) {
+    const int top = share.block.top + i, rows = std::min(most, share.block.rows - i);
     const View c = share.c.row_range(i, rows).slice(of_b.left - share.block.left, of_b.columns);
     const View bias = bias_of(op, share.group, of_b.left, c);
-    Upcoming upcoming;
-    const int next = std::min(kBlockRows, share.block.rows - i - rows);
-    upcoming.add(next > 0 ? c.row_range(rows, next) : next_of_b);
+    const int next = std::min(most, share.block.rows - i - rows);
+    if (!next_of_b) upcoming.clear();
+    upcoming.add(c.row_range(rows, next));
     if (first && last) upcoming.add(newly_read(op.a, share.group, top + rows, next));
     multiply_block(op.a, share.group, {top, rows, of_b.top, of_b.rows}, b,
                    first && !accumulate ? Start{bias.data} : Start{c.data, c.stride}, c, buffers.windows, upcoming);
@@ -82,7 +86,7 @@ void multiply_share(const Matmul& op, float* kept, const Normaliser* norm, const
   // For a few rows of A, packing B would cost more than using it. It is read in place, a few whole rows at a time.
   const bool few_rows = !kept && op.transpose == Transpose::none && op.b.plain() && share.block.rows <= 2 * kTileRows;
   // For some more, a block of B is small and lies together in memory, and is fetched while the one before is used.
-  const bool streamed = !kept && op.b.plain() && op.a.plain() && share.block.rows <= 2 * kBlockRows;
+  const bool streamed = !kept && op.b.plain() && op.a.plain() && share.block.rows <= 4 * kBlockRows;
   const bool by_panel = streamed && op.transpose == Transpose::b;
   const auto block_at = [&](int k, int j) -> Block {
     const auto of_size = [&](int depth, int columns) {
