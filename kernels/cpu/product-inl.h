@@ -61,46 +61,55 @@ struct Start {
   Start from(int row, int column) const { return {data != nullptr ? data + row * stride + column : nullptr, stride}; }
 };
 
-/// Cache lines to fetch. The address at `end` is one that is harmless to fetch again and again.
-struct Addresses {
-  uintptr_t* next;
-  uintptr_t* end;
-};
-
 /// Memory that the caller will need after a product. The product fetches it a cache line at a time between its
 /// multiply-adds. The processor's own prefetcher cannot do that, since it only follows loads that have already begun.
-class Upcoming : public Addresses {
+class Upcoming {
  public:
+  /// The addresses still to fetch. That at `end` is our own, and harmless to fetch again and again.
+  struct Lines {
+    uintptr_t* next;
+    uintptr_t* end;
+
+    HWY_INLINE void fetch_next() {
+      __builtin_prefetch(reinterpret_cast<const void*>(*next), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+      next += next < end ? 1 : 0;
+    }
+  } lines{};
+
   Upcoming() { clear(); }
   Upcoming(const Upcoming&) = delete;
   Upcoming& operator=(const Upcoming&) = delete;
 
-  void clear() { end_with(next = lines_); }
+  bool empty() const { return lines.next == lines.end; }
+  void clear() { end_at(lines.next = addresses_); }
 
   /// What is past the room is left out.
   void add(const View view) {
     if (view.size() <= 0) return;
     constexpr hn::ScalableTag<uintptr_t> kAddresses;
-    const auto offsets = hn::ShiftLeft<6>(hn::Iota(kAddresses, 0));
+    const auto offsets = hn::ShiftLeft<6>(hn::Iota(kAddresses, 0));  // Of kLine bytes each.
     const int rows = view.contiguous() ? 1 : view.rows;
     const uintptr_t bytes = (view.contiguous() ? view.size() : view.columns) * sizeof(float);
-    uintptr_t* to = end;
+    uintptr_t* to = lines.end;
     for (int i = 0; i < rows; ++i) {
       const auto first = reinterpret_cast<uintptr_t>(&view.at(i, 0));
-      const auto count = std::min<int64_t>((first % 64 + bytes + 63) / 64, lines_ + kRoom - to);
-      for (int64_t n = 0; n < count; n += hn::MaxLanes(kAddresses))
-        hn::StoreU(hn::Set(kAddresses, first + 64 * n) + offsets, kAddresses, to + n);
+      const auto count = std::min<uintptr_t>(ceil_div(first % kLine + bytes, kLine), addresses_ + kRoom - to);
+      for (uintptr_t n = 0; n < count; n += hn::MaxLanes(kAddresses))
+        hn::StoreU(hn::Set(kAddresses, first + kLine * n) + offsets, kAddresses, to + n);
       to += count;
     }
-    end_with(to);
+    end_at(to);
   }
 
  private:
-  static constexpr int kRoom = 6144;
+  static constexpr int kLine = 64, kRoom = 6144;
 
-  void end_with(uintptr_t* place) { *(end = place) = reinterpret_cast<uintptr_t>(this); }
+  void end_at(uintptr_t* place) {
+    lines.end = place;
+    *place = reinterpret_cast<uintptr_t>(this);
+  }
 
-  uintptr_t lines_[kRoom + kLanes];
+  uintptr_t addresses_[kRoom + kLanes];
 };
 
 /// C = start + A · B. Each element is summed in order of depth, whatever the shape of C and however it is cut up.

@@ -26,7 +26,7 @@ struct Strip {
   float* c;
   int64_t c_stride;
   int tail;  ///< How many lanes of the last vector are in C.
-  Addresses* upcoming;
+  Upcoming* upcoming;
   const float* b_ahead = nullptr;  ///< Of a distant B, where fetching has got to,
   int64_t pace = 0;                ///< and how many floats it moves on for each row that a tile uses.
 };
@@ -68,26 +68,31 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
     for_each_sum(sums, strip.c, 0, 0, [](Vector& sum, float* /*place*/, int /*count*/) { sum = splat(0); });
   }
 
-  constexpr bool kFetches = Rows > 2 && Vectors > 1;  // Smaller tiles have no loads to spare.
-  uintptr_t* line = strip.upcoming->next;
-  const float *b = strip.b_corner, *b_ahead = strip.b_ahead;
-  for (int tap = 0; tap < a.taps; ++tap, b += strip.b.tap_gap) {
-    const float* column = strip.a_corner + tap * a.tap_stride;
-    for (const float* end = b + a.depth * strip.b.row_stride; b != end; b += strip.b.row_stride) {
-      add_outer_product(column, a.row_stride, b, strip.b.panel_stride, sums);
-      column += a.depth_stride;
-      if constexpr (kFetches) {
-        __builtin_prefetch(reinterpret_cast<const void*>(*line), 0, 2);
-        line += line < strip.upcoming->end ? 1 : 0;
-      }
-      if (Vectors == kTileVectors && HWY_UNLIKELY(strip.pace != 0)) {
-        for (int j = 0; j < kPanelWidth; j += 16) __builtin_prefetch(b_ahead + j);
-        b_ahead += strip.pace;
+  const auto add_products = [&](const auto& fetch_ahead) {
+    const float* b = strip.b_corner;
+    for (int tap = 0; tap < a.taps; ++tap, b += strip.b.tap_gap) {
+      const float* column = strip.a_corner + tap * a.tap_stride;
+      for (const float* end = b + a.depth * strip.b.row_stride; b != end; b += strip.b.row_stride) {
+        add_outer_product(column, a.row_stride, b, strip.b.panel_stride, sums);
+        column += a.depth_stride;
+        fetch_ahead();
       }
     }
+  };
+  if (Vectors == kTileVectors && strip.b.distant) {
+    const float* ahead = strip.b_ahead;
+    add_products([&] {
+      for (int j = 0; j < kPanelWidth; j += 16) __builtin_prefetch(ahead + j);
+      ahead += strip.pace;
+    });
+    strip.b_ahead = ahead;
+  } else if (Rows > 2 && Vectors > 1 && strip.upcoming != nullptr && !strip.upcoming->empty()) {
+    Upcoming::Lines lines = strip.upcoming->lines;  // Smaller tiles have no loads to spare for this.
+    add_products([&] { lines.fetch_next(); });
+    strip.upcoming->lines.next = lines.next;
+  } else {
+    add_products([] {});
   }
-  strip.upcoming->next = line;
-  strip.b_ahead = b_ahead;
 
   for_each_sum(sums, strip.c, strip.c_stride, strip.tail,
                [](Vector& sum, float* to, int count) { store(sum, to, count); });
@@ -110,11 +115,8 @@ constexpr auto kTiles = []<int... N>(std::integer_sequence<int, N...>) {
 }(std::make_integer_sequence<int, kMostRows * kMostVectors>());
 
 void multiply(const Left& a, const Right& b, const Start& start, const View& c, Upcoming* upcoming) {
-  uintptr_t harmless = reinterpret_cast<uintptr_t>(&a);
-  Addresses nothing{&harmless, &harmless};
-  Addresses* to_fetch = upcoming != nullptr ? upcoming : &nothing;
   const auto strip_at = [&](int j, int columns) -> Strip {
-    return {a, b, a.data, b.at(0, j), start.from(0, j), c.data + j, c.stride, (columns - 1) % kLanes + 1, to_fetch};
+    return {a, b, a.data, b.at(0, j), start.from(0, j), c.data + j, c.stride, (columns - 1) % kLanes + 1, upcoming};
   };
   if (const int vectors = ceil_div(c.columns, kLanes); c.rows == 1 && vectors > 0 && vectors <= kMostVectors && !b.distant) {
     Strip strip = strip_at(0, c.columns);
