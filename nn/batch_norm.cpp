@@ -25,7 +25,8 @@ Tensor batch_norm(Tape& tape, Tensor x, const NormWeights& weights, bool relu, c
                      .inverse_deviation = tape.memory().take(per_channel.size()),
                      .relu = relu,
                      .training = tape.mode().training,
-.fixed_weights = tape.never_changes({weights.scale, weights.shift, weights.running_mean, weights.running_variance})};
+                     .fixed_weights = tape.never_changes(
+                         {weights.scale, weights.shift, weights.running_mean, weights.running_variance})};
   tape.run(op);
   tape.on_backward(y, [=, x = std::move(x), &tape](const View& dy) {
     tape.run(BatchNormGradient{op, dy, tape.gradient(x, true), tape.gradient(residual),

@@ -46,7 +46,7 @@ int run_suite(const Options& options) {
   }
   if (options.avx2)
     hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & ~(HWY_AVX2 - 1));  // The better have lower bits.
-  omp_set_num_threads(options.threads);  // For oneDNN.
+  omp_set_num_threads(options.threads);                                          // For oneDNN.
   const bool gpu = options.device == "cuda";
   const auto device = gpu ? open_cuda(0) : open_cpu(options.threads);
   const bool quick_oracle = options.oracle.empty() ? gpu : options.oracle == "cpu";

@@ -94,7 +94,19 @@ class Products {
   HWY_INLINE void multiply(const Left& a, const Right& b, const Start& start, const View& c, Upcoming& upcoming) const {
     divided() ? multiply_divided(a, b, start, c) : HWY_NAMESPACE::multiply(a, b, start, c, &upcoming);
   }
+
+  /// Likewise, but summed backwards at every other turn. A turn then begins with the weights that the last one ended
+  /// with, which are still in the cache even if the whole of them does not fit.
+  HWY_INLINE void multiply_to_and_fro(int turn, const View& a, const Right& b, const Start& start, const View& c,
+                                      Upcoming& upcoming) const {
+    const int way = turn % 2 == 0 ? 1 : -1, first = way > 0 ? 0 : a.columns - 1;
+    multiply({a.data + first, a.columns, a.stride, way}, {b.at(first, 0), way * b.row_stride, b.panel_stride}, start, c,
+             upcoming);
+  }
+
+ private:
   HWY_NOINLINE void multiply_divided(const Left& a, const Right& b, const Start& start, const View& c) const {
+    if (c.columns == 0) return;
     const int piece = round_up(ceil_div(c.columns, threads_), kPanelWidth);
     workers_->team().share_out(ceil_div(c.columns, piece), [=](int share) {
       const int j = share * piece;
@@ -102,16 +114,6 @@ class Products {
     });
   }
 
-  /// Likewise, but summed backwards at every other turn. A turn then begins with the weights that the last one ended
-  /// with, which are still in the cache even if the whole of them does not fit.
-  HWY_INLINE void multiply_to_and_fro(int turn, const View& a, const Right& b, const Start& start, const View& c,
-                           Upcoming& upcoming) const {
-    const int way = turn % 2 == 0 ? 1 : -1, first = way > 0 ? 0 : a.columns - 1;
-    multiply({a.data + first, a.columns, a.stride, way}, {b.at(first, 0), way * b.row_stride, b.panel_stride}, start, c,
-             upcoming);
-  }
-
- private:
   Workers* workers_;
   int threads_;
 };

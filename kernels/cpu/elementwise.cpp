@@ -51,7 +51,8 @@ void copy_slice(Workers& workers, const View& from, const Output& to) {
 void elementwise(Workers& workers, const Elementwise& op) {
   switch (op.function) {
     case Elementwise::Function::linear:
-      if (op.a && !op.b && op.alpha == 1 && !(op.a.contiguous() && op.out.contiguous())) return copy_slice(workers, op.a, op.out);
+      if (op.a && !op.b && op.alpha == 1 && !(op.a.contiguous() && op.out.contiguous()))
+        return copy_slice(workers, op.a, op.out);
       return map(workers, op, [&](Vector a, Vector b) { return hn::MulAdd(splat(op.alpha), a, splat(op.beta) * b); });
     case Elementwise::Function::multiply:
       return map(workers, op, [&](Vector a, Vector b) { return a * b; });

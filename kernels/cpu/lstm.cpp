@@ -69,7 +69,8 @@ HWY_INLINE void advance_cells(const View z, const View c, const View h, float* s
   for_each_cell([](const auto& gate, const float* cell, float* output, const auto& save) {
     Vector d[] = {gate(3), load(cell) * splat(-2 * kLog2E)};
     powers_of_two(d, 1, kLargest);
-    const Vector both = splat(1) / (d[0] * d[1]), result = (splat(2) - d[1]) * both, o = both * d[1], tanh_c = result * d[0];
+    const Vector both = splat(1) / (d[0] * d[1]), result = (splat(2) - d[1]) * both, o = both * d[1],
+                 tanh_c = result * d[0];
     store(result, output);
     save(gate_slopes + 3, hn::NegMulAdd(result, o, result));
     save(cell_slope, hn::NegMulAdd(result, tanh_c, o));
@@ -84,8 +85,8 @@ struct Room {
   View cells;
 };
 
-HWY_FLATTEN void run_bundle(const Lstm& op, int group, const Bundle& bundle, const GateWeights& weights, const Products& products,
-                const Room& room) {
+HWY_FLATTEN void run_bundle(const Lstm& op, int group, const Bundle& bundle, const GateWeights& weights,
+                            const Products& products, const Room& room) {
   const View x = op.x.slice(op.first_input(group), op.inputs), y = op.y.slice(group * op.hidden, op.hidden);
   const int block_turns = bundle.turns_in_a_block();
   fill(0, bundle.size() * padded(op.hidden), room.cells.data);

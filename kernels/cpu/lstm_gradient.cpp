@@ -74,8 +74,10 @@ class GroupGradient {
         const View dz = bundle.of_turn(dz_, n);
         reverse_cells(bundle.saved(turn).data, bundle.rows(dy_, turn), dh, dc_, dz);
         if (turn > 0) upcoming.add(bundle.saved(turn - 1));
-        dh = bundle.of_turn(back_, n).slice(0, urgent);
-        products_.multiply_to_and_fro(turn, dz, weights_, {}, dh, upcoming);
+        // Nothing needs dh from before the first turn, but its last panel may hold some of dx.
+        const int left = turn > 0 ? 0 : lstm_.hidden / kPanelWidth * kPanelWidth;
+        dh = bundle.of_turn(back_, n).slice(left, urgent - left);
+        products_.multiply_to_and_fro(turn, dz, weights_.from(0, left), {}, dh, upcoming);
       }
       upcoming.clear();
       if (dx_) bundle.expect(dx_, first, last + 1, upcoming);

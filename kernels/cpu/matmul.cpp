@@ -172,9 +172,10 @@ void matmul(Workers& workers, const CompiledMatmul& compiled) {
   if (NarrowProduct::pays(op)) return multiply_narrow(workers, op, norm ? &*norm : nullptr);
   float* kept = keep_b(workers, compiled);
   // The threads divide C's longer side, since each reads all of the other operand.
-  for_each_share(workers, op, /*by_rows=*/m >= n, kept ? kPanelWidth : kLanes, [&](const Share& share, Scratch& scratch) {
-    multiply_share(op, kept, norm ? &*norm : nullptr, share, Buffers(scratch));
-  });
+  for_each_share(workers, op, /*by_rows=*/m >= n, kept ? kPanelWidth : kLanes,
+                 [&](const Share& share, Scratch& scratch) {
+                   multiply_share(op, kept, norm ? &*norm : nullptr, share, Buffers(scratch));
+                 });
 }
 
 }  // namespace wattsplit::cpu::HWY_NAMESPACE

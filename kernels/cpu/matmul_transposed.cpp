@@ -75,8 +75,7 @@ void multiply_share_transposed(const Matmul& op, const Share& share, int first_k
         const View c = rows_from(i);
         if (one_pass) upcoming.clear(), upcoming.add(rows_from(i + c.rows));
         multiply_block_transposed(op.a, share.group, {k, depth, share.block.top + i, c.rows}, b,
-                                  Start::of({c, write(share.c)}), c,
-                                  buffers.windows, upcoming);
+                                  Start::of({c, write(share.c)}), c, buffers.windows, upcoming);
       }
     }
   }
@@ -131,9 +130,10 @@ void multiply_transposed(Workers& workers, const Matmul& op) {
   if (parts > 1 && op.bias == nullptr && op.activation == Activation::none)
     return multiply_in_parts(workers, op, parts, threads_for(workers, op));
   // The threads divide C's longer side. But a C that is larger than its operands goes by rows, as the update will.
-  for_each_share(workers, op, /*by_rows=*/m >= n || m >= 2 * op.depth(), kLanes, [&](const Share& share, Scratch& scratch) {
-    multiply_share_transposed(op, share, 0, op.depth(), Buffers(scratch));
-  });
+  for_each_share(workers, op, /*by_rows=*/m >= n || m >= 2 * op.depth(), kLanes,
+                 [&](const Share& share, Scratch& scratch) {
+                   multiply_share_transposed(op, share, 0, op.depth(), Buffers(scratch));
+                 });
 }
 
 }  // namespace wattsplit::cpu::HWY_NAMESPACE

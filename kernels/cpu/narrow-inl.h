@@ -48,7 +48,8 @@ struct Timeline {
   /// Finds the rows at `count` places, in a matrix with `steps` rows for each sequence. Between those it gives `gap`.
   void find_rows(float* matrix, int64_t stride, int steps, int64_t first, int count, float* gap, float** rows) const {
     std::fill_n(rows, count, gap);
-    for (int64_t sequence = std::max<int64_t>(first, 0) / period; sequence < batch && sequence * period < first + count; ++sequence) {
+    for (int64_t sequence = std::max<int64_t>(first, 0) / period; sequence < batch && sequence * period < first + count;
+         ++sequence) {
       const int64_t start = sequence * period - first, begin = std::max<int64_t>(start, 0);
       float* row = matrix + (sequence * steps + begin - start) * stride;
       for (int64_t i = begin; i < std::min<int64_t>(start + steps, count); ++i, row += stride) rows[i] = row;
@@ -66,7 +67,9 @@ class NarrowProduct {
   /// Whether the product has a form that this can make, and in fewer cycles than the usual way.
   static bool pays(const Matmul& op) {
     const Windows &a = op.a, &b = op.b;
-    const bool weights = op.transpose == Transpose::none ? b.plain() : op.transpose == Transpose::b && has_no_padding(b) && b.taps == a.taps;
+    const bool weights = op.transpose == Transpose::none
+                             ? b.plain()
+                             : op.transpose == Transpose::b && has_no_padding(b) && b.taps == a.taps;
     if (!weights || a.stride != 1 || a.spacing != 1 || op.c.columns >= 4 * kLanes || op.c.rows < kLanes) return false;
     const NarrowProduct product(op);
     const int vectors = ceil_div(op.c.columns, kLanes);
@@ -76,7 +79,8 @@ class NarrowProduct {
 
   double cycles() const {
     constexpr double kTransposing = 5;  // for each vector
-    const double squares = ceil_div(op_->a.channels, kLanes) * (1.0 + 1.0 * line_.reach / stretch_) + ceil_div(op_->c.columns, kLanes);
+    const double squares =
+        ceil_div(op_->a.channels, kLanes) * (1.0 + 1.0 * line_.reach / stretch_) + ceil_div(op_->c.columns, kLanes);
     return static_cast<double>(round_up(line_.length(), kLanes)) *
            (kTransposing * squares + 0.5 * line_.taps * op_->a.channels * op_->c.columns / kLanes);
   }
@@ -84,7 +88,8 @@ class NarrowProduct {
   /// Makes one of `shares` of a group's rows. Calls finish(values) on them while they are still transposed, and
   /// written(first row, rows) after.
   template <class Finish, class Written>
-  void multiply_share(int group, int64_t share, int shares, Scratch& scratch, const Finish& finish, const Written& written) const {
+  void multiply_share(int group, int64_t share, int shares, Scratch& scratch, const Finish& finish,
+                      const Written& written) const {
     const Matmul& op = *op_;
     const int channels = op.a.channels, n = op.c.columns, in_stride = padded(stretch_ + line_.reach + kLanes);
     const auto [a_data, c_data, bias_data, zeros, ignored] =
@@ -100,7 +105,9 @@ class NarrowProduct {
                      .row_stride = in_stride,
                      .tap_gap = op.a.dilation - int64_t{channels} * in_stride};
     float* rows[2 * kLongestStretch];
-    const auto edge = [&](int64_t index) { return std::min(line_.length(), round_up(line_.length() * index / shares, kLanes)); };
+    const auto edge = [&](int64_t index) {
+      return std::min(line_.length(), round_up(line_.length() * index / shares, kLanes));
+    };
     for (int64_t first = edge(share), end = edge(share + 1); first < end; first += stretch_) {
       const int count = static_cast<int>(std::min<int64_t>(stretch_, end - first));
       line_.find_rows(const_cast<float*>(op.a.data) + group * op.a.group_stride, op.a.row_stride, line_.in_steps,
@@ -125,15 +132,17 @@ class NarrowProduct {
   static constexpr int kLongestStretch = 768;
 
   static bool has_no_padding(const Windows& b) {
-    return b.plain() || (b.batch == 1 && b.stride == 1 && b.spacing == 1 && b.offset == 0 && b.dilation == b.out_steps && b.in_steps == b.taps * b.out_steps);
+    return b.plain() || (b.batch == 1 && b.stride == 1 && b.spacing == 1 && b.offset == 0 &&
+                         b.dilation == b.out_steps && b.in_steps == b.taps * b.out_steps);
   }
 
   /// op(B)ᵀ
   Left weights(int group) const {
     const Windows& b = op_->b;
     const int channels = op_->a.channels;
-    Left left = op_->transpose == Transpose::none ? Left{b.data, channels, 1, b.row_stride, line_.taps, channels * b.row_stride}
-                                                  : Left{b.data, channels, b.row_stride, 1, line_.taps, b.dilation * b.row_stride};
+    Left left = op_->transpose == Transpose::none
+                    ? Left{b.data, channels, 1, b.row_stride, line_.taps, channels * b.row_stride}
+                    : Left{b.data, channels, b.row_stride, 1, line_.taps, b.dilation * b.row_stride};
     left.data += group * b.group_stride + line_.first_tap * left.tap_stride;
     return left;
   }

@@ -37,7 +37,7 @@ struct Right {
   float* data;
   int64_t row_stride;
   int64_t panel_stride = kPanelWidth;
-  int64_t tap_gap = 0;  ///< Added between the last row for one tap of A and the first for the next.
+  int64_t tap_gap = 0;   ///< Added between the last row for one tap of A and the first for the next.
   bool distant = false;  ///< It is packed, but in no near cache, so tiles ask for its rows well ahead.
 
   /// Each panel contiguous, which is how the caches stream it best.
@@ -122,7 +122,9 @@ void pack(const View source, const Right b, const Adjust& adjust) {
     const float* from = &source.at(k, 0);
     float* to = b.at(k, 0);
     int column = 0;
-    const auto copy_vector = [&](int j, int count) { store(adjust(load(from + column + j, count), column + j), to + j); };
+    const auto copy_vector = [&](int j, int count) {
+      store(adjust(load(from + column + j, count), column + j), to + j);
+    };
     for (; column + kPanelWidth <= source.columns; column += kPanelWidth, to += b.panel_stride)
       for_each_vector(kPanelWidth, copy_vector);
     for_each_vector(source.columns - column, copy_vector);

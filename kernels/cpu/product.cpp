@@ -118,7 +118,8 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
   const auto strip_at = [&](int j, int columns) -> Strip {
     return {a, b, a.data, b.at(0, j), start.from(0, j), c.data + j, c.stride, (columns - 1) % kLanes + 1, upcoming};
   };
-  if (const int vectors = ceil_div(c.columns, kLanes); c.rows == 1 && vectors > 0 && vectors <= kMostVectors && !b.distant) {
+  if (const int vectors = ceil_div(c.columns, kLanes);
+      c.rows == 1 && vectors > 0 && vectors <= kMostVectors && !b.distant) {
     Strip strip = strip_at(0, c.columns);
     return kTiles[vectors - 1](strip);
   }
@@ -132,7 +133,8 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
     const int vectors = ceil_div(columns, kLanes);
     Strip strip = strip_at(j, columns);
     const int most = std::min(kMostRows, kMostSums / vectors);
-    if (b.distant) {  // Several tiles share the fetching of the rows that follow. One alone keeps a little ahead of itself.
+    if (b.distant) {  // Several tiles share the fetching of the rows that follow. One alone keeps a little ahead of
+                      // itself.
       strip.pace = ceil_div(kPanelWidth, ceil_div(c.rows, most));
       strip.b_ahead = b.at(c.rows <= most ? kLead : a.taps * a.depth, j);
     }

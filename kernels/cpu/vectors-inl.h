@@ -131,7 +131,8 @@ HWY_INLINE void powers_of_two(Vector (&x)[N], float plus, float largest = 126) {
 #if HWY_TARGET <= HWY_SSE4
   each<N>([&](int n) { x[n] = hn::Min(splat(largest), hn::Max(splat(-largest), x[n])); });  // So x86 lets NaN through.
 #else
-  each<N>([&](int n) { x[n] = hn::IfThenElse(hn::Abs(x[n]) > splat(largest), hn::CopySign(splat(largest), x[n]), x[n]); });
+  each<N>(
+      [&](int n) { x[n] = hn::IfThenElse(hn::Abs(x[n]) > splat(largest), hn::CopySign(splat(largest), x[n]), x[n]); });
 #endif
   each<N>([&](int n) { rounded[n] = x[n] + splat(0x1.8p23F + 127); });  // Its low bits now hold round(x) + 127.
   each<N>([&](int n) { x[n] = x[n] - (rounded[n] - splat(0x1.8p23F + 127)), p[n] = splat(1.3264727e-3F); });

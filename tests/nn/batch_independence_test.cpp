@@ -19,17 +19,19 @@ void expect_the_same_in_any_batch(Device& device, int steps, int width) {
   for (float& value : x) value = parameters.random().normal();
 
   Weights weights(device, parameters);
-  const auto last_window = [&](int batch) {
+  const auto last_window = [&](int batch, int runs) {
     Tape tape(weights, Tape::kPrediction);
     const Shape shape{batch, steps, kInputs};
     const Tensor output = network.forward(tape, tape.constant(shape, std::span(x).last(shape.size())));
     const Program program = tape.compile();
-    for (int run = 0; run < std::min(batch, 3); ++run) program();  // From the second on, it keeps its weights packed.
+    for (int run = 0; run < runs; ++run) program();
     const std::vector<float> y = tape.read(output);
     return std::vector(y.end() - 101, y.end());
   };
-  const std::vector<float> alone = last_window(1);
-  for (const int batch : {2, 3, 7, 16, 17, kWindows}) EXPECT_EQ(last_window(batch), alone) << "in a batch of " << batch;
+  const std::vector<float> alone = last_window(1, 1);
+  // From its second run on, a program keeps its weights packed.
+  for (const int batch : {1, 2, 3, 7, 16, 17, kWindows})
+    EXPECT_EQ(last_window(batch, 3), alone) << "in a batch of " << batch;
 }
 
 TEST(BatchIndependence, HoldsOnEachInstructionSet) {
@@ -39,6 +41,7 @@ TEST(BatchIndependence, HoldsOnEachInstructionSet) {
     if (!device) continue;
     expect_the_same_in_any_batch(*device, 5, 52);
     expect_the_same_in_any_batch(*device, 23, 13);
+    expect_the_same_in_any_batch(*device, 70, 9);  // The head's weights are large enough to be streamed.
   }
 }
 

@@ -76,6 +76,27 @@ std::vector<Case> drawn_convs() {
 
 TEST_P(Conv, MatchesTheReferenceOnDrawnShapes) { check_against_reference(*device, drawn_convs()); }
 
+// With few filters the CPU lays the sequences end to end, and takes that line in stretches, which threads share.
+const std::vector<Case> kNarrowConvs{
+    conv({7, 301, 3}, 2, 4, {.activation = Activation::tanh}),
+    conv({41, 23, 8}, 8, 3, {.dilation = 16}),
+    conv({3, 500, 5}, 3, 3, {.dilation = 128, .padding = Padding::causal}),
+    conv({30, 70, 6}, 1, 5, {.dilation = 3, .padding = Padding::valid}),
+    conv({40, 9, 2}, 2, 2, {.dilation = 30}),  // Both taps see only padding.
+    conv({5, 131, 34}, 34, 3, {.groups = 2}),
+    conv({9, 200, 160}, 1, 1),
+    transposed({4, 170, 50}, 3),
+};
+
+TEST(NarrowConv, MatchesTheReferenceOnEachInstructionSet) {
+  for (const char* name : {"cpu", "avx2", "portable"}) {
+    SCOPED_TRACE(name);
+    if (const auto device = open_test_device(name)) check_against_reference(*device, kNarrowConvs);
+  }
+}
+
+TEST(NarrowConv, GivesTheSameBitsOnAnyThreads) { check_thread_counts(kNarrowConvs); }
+
 std::vector<float> convolve(const std::vector<float>& taps, const ConvOptions& options) {
   const auto device = open_reference();
   Tape tape(*device, {});

@@ -39,5 +39,40 @@ std::vector<Case> large_cases() {
 
 WATTSPLIT_CHECK_OP(Lstms, kSmallLstms, large_cases())
 
+// The CPU's threads divide the products of a wide layer on few sequences. Groups that share an input add to its
+// gradient in turn on two threads here, and afterwards on three.
+TEST(LstmOnThreads, MatchesTheReferenceAndGivesTheSameBits) {
+  std::vector<Case> cases{lstm_case({2, 5, 7}, 240, 1, Form::shared),
+                          lstm_case({1, 4, 60}, 275, 2, Form::bidirectional),
+                          lstm_case({32, 10, 21}, 24, 3, Form::shared)};
+  for (Case& test : cases) test.spread = 0.15F;
+  check_against_reference(*open_test_device("cpu", 3), cases);
+  check_thread_counts(cases);
+}
+
+// Gates far past where their exponentials are clamped.
+TEST(LstmOnTheCpu, SaturatesAsTheReferenceDoes) {
+  Case test = lstm_case({3, 1, 5}, 20, 1, Form::shared);
+  test.spread = 12;
+  const auto reference = open_reference(), cpu = open_cpu(1);
+  const auto outputs = [&](Device& device) {
+    Tape tape(device, {});
+    Random random(4);
+    Tensors inputs;
+    for (const Shape& shape : test.inputs) {
+      std::vector<float> values(shape.size());
+      for (float& value : values) value = random.uniform(-test.spread, test.spread);
+      inputs.push_back(tape.variable(shape, values));
+    }
+    const Tensor y = test.function(tape, inputs);
+    tape.backward(mean(tape, y));
+    return std::pair(tape.read(y), tape.read_gradient(inputs[3]));
+  };
+  const auto [y, d_bias] = outputs(*cpu);
+  const auto [expected_y, expected_d_bias] = outputs(*reference);
+  EXPECT_TRUE(close(y, expected_y, 3e-5, 1));
+  EXPECT_TRUE(close(d_bias, expected_d_bias, 3e-5, 0.1));
+}
+
 }  // namespace
 }  // namespace wattsplit
