@@ -56,7 +56,7 @@ class Bundle {
   }
   View of_turn(const View& block, int n) const { return block.row_range(n * size_, size_); }
 
-  /// Saved values lie in the order of use, to stream well: [turn, sequence, vector of units, kSavedPerUnit, lane].
+  /// Saved values lie in the order of use, to stream well: [turn, vector of units, sequence, kSavedPerUnit, lane].
   View saved(int turn) const {
     const int each = kSavedPerUnit * op_->hidden;
     return {op_->saved + ((int64_t{group_} * op_->batch + first_) * op_->steps + turn * size_) * each, 1, size_ * each};

@@ -45,15 +45,15 @@ HWY_INLINE void advance_cells(const View z, const View c, const View h, float* s
   constexpr float kLargest = 60;  // So that the product of two powers is finite.
   const int hidden = h.columns;
   const auto for_each_cell = [&](const auto& body) {
-    for (int row = 0; row < h.rows; ++row) {
-      for_each_vector(hidden, [&](int u, int count) {
+    for_each_vector(hidden, [&](int u, int count) {
+      for (int row = 0; row < h.rows; ++row) {
         const auto gate = [&](int n) { return load(&z.at(row, n * hidden + u)); };
         const auto save = [&](int what, Vector value) {
-          if constexpr (Save) store(value, saved + kSavedPerUnit * (row * hidden + u) + what * count, count);
+          if constexpr (Save) store(value, saved + kSavedPerUnit * (u * h.rows + row * count) + what * count, count);
         };
         body(gate, &c.at(row, u), &h.at(row, u), save);
-      });
-    }
+      }
+    });
   };
   for_each_cell([](const auto& gate, float* cell, float* /*output*/, const auto& save) {
     Vector d[] = {gate(0), gate(1), gate(2)};

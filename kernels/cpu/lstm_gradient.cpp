@@ -16,8 +16,8 @@ namespace wattsplit::cpu::HWY_NAMESPACE {
 HWY_NOINLINE void reverse_cells(const float* saved, const View dy, const View recurrent_dh, const View dc,
                                 const View dz) {
   const int hidden = dy.columns;
-  for (int row = 0; row < dy.rows; ++row) {
-    for_each_vector(hidden, [&](int u, int count) {
+  for_each_vector(hidden, [&](int u, int count) {
+    for (int row = 0; row < dy.rows; ++row, saved += kSavedPerUnit * count) {
       const auto slope = [&](int n) { return load(saved + n * count, count); };
       const Vector dh = load(&dy.at(row, u), count) + load(&recurrent_dh.at(row, u), count);
       const Vector d_cell = hn::MulAdd(dh, slope(cell_slope), load(&dc.at(row, u)));
@@ -25,9 +25,8 @@ HWY_NOINLINE void reverse_cells(const float* saved, const View dy, const View re
 #pragma GCC unroll 4
       for (int n = 0; n < 4; ++n)
         store((n < 3 ? d_cell : dh) * slope(gate_slopes + n), &dz.at(row, n * hidden + u), count);
-      saved += kSavedPerUnit * count;
-    });
-  }
+    }
+  });
 }
 
 /// One thread's work on one group: its weights, transposed, and room for a block of rows.

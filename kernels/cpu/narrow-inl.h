@@ -73,16 +73,18 @@ class NarrowProduct {
     if (!weights || a.stride != 1 || a.spacing != 1 || op.c.columns >= 4 * kLanes || op.c.rows < kLanes) return false;
     const NarrowProduct product(op);
     const int vectors = ceil_div(op.c.columns, kLanes);
-    const double usual = op.c.rows * (vectors * product.line_.taps * a.channels / 2.0 + 11);
+    const double besides = a.plain() ? 4 : 11;  // For each row: padding cuts the usual way's tiles short.
+    const double usual = op.c.rows * (vectors * product.line_.taps * a.channels / 2.0 + besides);
     return product.line_.reach <= kLongestStretch && product.cycles() < usual;
   }
 
+  /// For one group, roughly.
   double cycles() const {
-    constexpr double kTransposing = 5;  // for each vector
+    const double transposing = op_->a.channels * (stretch_ + line_.reach) <= 16'000 ? 5 : 9;  // A vector, in L1 or not.
     const double squares =
         ceil_div(op_->a.channels, kLanes) * (1.0 + 1.0 * line_.reach / stretch_) + ceil_div(op_->c.columns, kLanes);
     return static_cast<double>(round_up(line_.length(), kLanes)) *
-           (kTransposing * squares + 0.5 * line_.taps * op_->a.channels * op_->c.columns / kLanes);
+           (transposing * squares + 0.5 * line_.taps * op_->a.channels * op_->c.columns / kLanes);
   }
 
   /// Makes one of `shares` of a group's rows. Calls finish(values) on them while they are still transposed, and
