@@ -14,7 +14,7 @@ namespace wattsplit::cpu::HWY_NAMESPACE {
 constexpr int kMostSums = kTileRows * kTileVectors;
 constexpr int kMostRows = 8;
 constexpr int kMostVectors = 4 * kTileVectors;
-constexpr int kLead = 24;  // How many rows ahead a distant B is asked for.
+constexpr int kLead = 64;  // How many rows ahead a distant B is asked for.
 
 /// A column of tiles of C, and where their operands begin. Tiles take what they have done off its top.
 struct Strip {
