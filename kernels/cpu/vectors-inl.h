@@ -135,10 +135,12 @@ HWY_INLINE void powers_of_two(Vector (&x)[N], float plus, float largest = 126) {
       [&](int n) { x[n] = hn::IfThenElse(hn::Abs(x[n]) > splat(largest), hn::CopySign(splat(largest), x[n]), x[n]); });
 #endif
   each<N>([&](int n) { rounded[n] = x[n] + splat(0x1.8p23F + 127); });  // Its low bits now hold round(x) + 127.
-  each<N>([&](int n) { x[n] = x[n] - (rounded[n] - splat(0x1.8p23F + 127)), p[n] = splat(1.3264727e-3F); });
-#pragma GCC unroll 5
-  for (const float coefficient : {9.6715126e-3F, 5.5507337e-2F, 2.4022242e-1F, 6.9314698e-1F, 1.0F})
-    each<N>([&](int n) { p[n] = hn::MulAdd(p[n], x[n], splat(coefficient)); });
+  each<N>([&](int n) { x[n] = x[n] - (rounded[n] - splat(0x1.8p23F + 127)); });
+  each<N>([&](int n) {  // By Estrin's scheme, which is three operations deep where Horner's is five.
+    const auto pair = [&](float high, float low) { return hn::MulAdd(splat(high), x[n], splat(low)); };
+    const Vector square = x[n] * x[n], upper = hn::MulAdd(pair(1.3264727e-3F, 9.6715126e-3F), square, pair(5.5507337e-2F, 2.4022242e-1F));
+    p[n] = hn::MulAdd(upper, square, pair(6.9314698e-1F, 1));
+  });
   each<N>([&](int n) {
     const auto bits = hn::ShiftLeft<23>(hn::BitCast(hn::ScalableTag<uint32_t>(), rounded[n]));
     x[n] = hn::MulAdd(p[n], hn::BitCast(kFloats, bits), splat(plus));
