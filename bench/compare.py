@@ -80,7 +80,7 @@ def run_rivals(files: list[Path], threads: int, options: argparse.Namespace) -> 
     environment = AVX2_ONLY if options.avx2 else {}
     text = output_of(command, environment)
     if options.device == "cpu":
-        text += output_of([*command, "--tuned"], environment | TUNED_ALLOCATOR)
+        text += output_of([*command, "--tuned", *["--compile"] * options.compile], environment | TUNED_ALLOCATOR)
     rows = [json.loads(line) for line in text.splitlines()]
     # Nothing makes ONNX Runtime do without AVX-512.
     return [row for row in rows if not (options.avx2 and row["contender"] == "ONNX Runtime")]
@@ -123,6 +123,7 @@ def main() -> int:
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--avx2", action="store_true", help="we and PyTorch do without AVX-512")
     parser.add_argument("--command-line", action="store_true", help="also time training steps through `wattsplit run`")
+    parser.add_argument("--compile", action="store_true", help="also time torch.compile on a CPU, which takes minutes")
     parser.add_argument("--rounds", type=int, default=3, help="all take turns this many times, and the median counts")
     parser.add_argument("--seconds", type=float, default=0.2, help="for each timing")
     parser.add_argument("--programs", type=Path, default=HERE.parent / "build" / "bin", help="as `./run test` builds")

@@ -97,6 +97,16 @@ def pytorch(problem: Problem, exact: bool = True) -> Step:
     return (pytorch_inference if problem.task == "infer" else pytorch_training)(problem, exact)
 
 
+def compiled(problem: Problem) -> Step:
+    """Inductor's code for the network, and for inference with the weights as constants."""
+    torch.compiler.reset()
+    for module in problem.network.modules():
+        if isinstance(module, nn.LSTM):  # Dynamo does not trace these.
+            module.forward = torch.compiler.disable(module.forward)  # type: ignore[method-assign]
+    problem.network.compile(dynamic=False, options={"freezing": problem.task == "infer", "cpp_wrapper": True})
+    return pytorch(problem)
+
+
 def replayed(problem: Problem, exact: bool) -> Step:
     stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
     torch.cuda.synchronize()
@@ -139,6 +149,8 @@ def contenders(task: str, options: argparse.Namespace) -> Iterator[tuple[str, st
         yield "PyTorch", "float32", pytorch
     else:
         yield "PyTorch tuned", "float32", pytorch
+        if options.compile:
+            yield "PyTorch compiled", "float32", compiled
         if task == "infer":
             yield "ONNX Runtime", "float32", onnx_runtime
 
@@ -164,6 +176,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--seconds", type=float, required=True)
     parser.add_argument("--tuned", action="store_true", help="the environment tunes the allocator")
+    parser.add_argument("--compile", action="store_true", help="with --tuned, also time torch.compile")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
     torch.set_num_threads(options.threads)

@@ -9,6 +9,7 @@ Row = dict[str, Any]  # One contender's timing on one case.
 Contest = dict[str, Any]  # One case at one number of threads: its rows, and the verdict on each of its targets.
 
 NETWORKS = ["cnn_bilstm", "dae", "mlstm", "dilated"]
+TUNED = ("PyTorch tuned", "PyTorch compiled")
 # On a CPU, a target also holds at this share of the limit that binds.
 ENOUGH_OF_THE_LIMIT = 0.75
 
@@ -42,13 +43,13 @@ def targets_of(case: str, device: str) -> list[tuple[tuple[str, ...], float]]:
     if kind not in NETWORKS or task == "gradient":
         return []
     if task == "train":
-        return [(("PyTorch",), 2), (("PyTorch tuned",), 1.5)]
-    return [(("PyTorch", "PyTorch tuned", "ONNX Runtime"), 2 if "batch=1" in settings else 1.3)]
+        return [(("PyTorch",), 2), (TUNED, 1.5)]
+    return [(("PyTorch", *TUNED, "ONNX Runtime"), 2 if "batch=1" in settings else 1.3)]
 
 
 def verdicts(ours: Row, rivals: list[Row], device: str, untuned: bool) -> list[dict[str, Any]]:
     found = []
-    wanted = [(("PyTorch", "PyTorch tuned"), 1.0)] * untuned + targets_of(ours["case"], device)
+    wanted = [(("PyTorch", *TUNED), 1.0)] * untuned + targets_of(ours["case"], device)
     for names, target in wanted:
         like = [r for r in rivals if r["contender"].split(":")[0] in names and r["precision"] == ours["precision"]]
         if like:
