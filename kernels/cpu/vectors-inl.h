@@ -138,7 +138,8 @@ HWY_INLINE void powers_of_two(Vector (&x)[N], float plus, float largest = 126) {
   each<N>([&](int n) { x[n] = x[n] - (rounded[n] - splat(0x1.8p23F + 127)); });
   each<N>([&](int n) {  // By Estrin's scheme, which is three operations deep where Horner's is five.
     const auto pair = [&](float high, float low) { return hn::MulAdd(splat(high), x[n], splat(low)); };
-    const Vector square = x[n] * x[n], upper = hn::MulAdd(pair(1.3264727e-3F, 9.6715126e-3F), square, pair(5.5507337e-2F, 2.4022242e-1F));
+    const Vector square = x[n] * x[n],
+                 upper = hn::MulAdd(pair(1.3264727e-3F, 9.6715126e-3F), square, pair(5.5507337e-2F, 2.4022242e-1F));
     p[n] = hn::MulAdd(upper, square, pair(6.9314698e-1F, 1));
   });
   each<N>([&](int n) {
