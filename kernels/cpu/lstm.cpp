@@ -59,7 +59,8 @@ HWY_INLINE void advance_cells(const View z, const View c, const View h, float* s
     Vector d[] = {gate(0), gate(1), gate(2)};
     powers_of_two(d, 1, kLargest);
     const Vector f = splat(1) / d[1], kept = f * load(cell);
-    const Vector both = splat(1) / (d[0] * d[2]), added = (splat(2) - d[2]) * both, i = both * d[2], g = added * d[0];
+    const Vector both = splat(1) / (d[0] * d[2]), added = (splat(2) - d[2]) * both;
+    const Vector i = both * d[2], g = added * d[0];
     store(hn::MulAdd(splat(2) - d[2], both, kept), cell);
     save(gate_slopes, hn::NegMulAdd(added, i, added));
     save(gate_slopes + 1, hn::NegMulAdd(kept, f, kept));
@@ -69,8 +70,8 @@ HWY_INLINE void advance_cells(const View z, const View c, const View h, float* s
   for_each_cell([](const auto& gate, const float* cell, float* output, const auto& save) {
     Vector d[] = {gate(3), load(cell) * splat(-2 * kLog2E)};
     powers_of_two(d, 1, kLargest);
-    const Vector both = splat(1) / (d[0] * d[1]), result = (splat(2) - d[1]) * both, o = both * d[1],
-                 tanh_c = result * d[0];
+    const Vector both = splat(1) / (d[0] * d[1]), result = (splat(2) - d[1]) * both;
+    const Vector o = both * d[1], tanh_c = result * d[0];
     store(result, output);
     save(gate_slopes + 3, hn::NegMulAdd(result, o, result));
     save(cell_slope, hn::NegMulAdd(result, tanh_c, o));
@@ -94,8 +95,9 @@ HWY_FLATTEN void run_bundle(const Lstm& op, int group, const Bundle& bundle, con
   Upcoming upcoming;
   for (int first = 0; first < op.steps; first += block_turns) {
     const int turns = std::min(block_turns, op.steps - first);
-    const View inputs = bundle.size() == 1 ? bundle.path(x, 0, first, turns, 1) : room.inputs;
-    for (int i = 0; i < bundle.size() && inputs.data == room.inputs.data; ++i)
+    const bool in_place = bundle.size() == 1;
+    const View inputs = in_place ? bundle.path(x, 0, first, turns, 1) : room.inputs;
+    for (int i = 0; !in_place && i < bundle.size(); ++i)
       put_rows(bundle.path(x, i, first, turns, 1), {bundle.within(inputs, i, turns)});
     upcoming.clear();
     bundle.expect(y, first, first + turns, upcoming);

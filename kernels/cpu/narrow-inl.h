@@ -57,6 +57,7 @@ struct Timeline {
   }
 };
 
+/// Transposes a stretch of the timeline, multiplies it, and transposes the result back.
 class NarrowProduct {
  public:
   explicit NarrowProduct(const Matmul& op) : op_(&op), line_(op.a) {

@@ -79,6 +79,7 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
       }
     }
   };
+  constexpr bool kHasLoadsToSpare = Rows > 2 && Vectors > 1;
   if (Vectors == kTileVectors && strip.b.distant) {
     const float* ahead = strip.b_ahead;
     add_products([&] {
@@ -86,8 +87,8 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
       ahead += strip.pace;
     });
     strip.b_ahead = ahead;
-  } else if (Rows > 2 && Vectors > 1 && strip.upcoming != nullptr && !strip.upcoming->empty()) {
-    Upcoming::Lines lines = strip.upcoming->lines;  // Smaller tiles have no loads to spare for this.
+  } else if (kHasLoadsToSpare && strip.upcoming != nullptr && !strip.upcoming->empty()) {
+    Upcoming::Lines lines = strip.upcoming->lines;
     add_products([&] { lines.fetch_next(); });
     strip.upcoming->lines.next = lines.next;
   } else {
@@ -118,10 +119,10 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
   const auto strip_at = [&](int j, int columns) -> Strip {
     return {a, b, a.data, b.at(0, j), start.from(0, j), c.data + j, c.stride, (columns - 1) % kLanes + 1, upcoming};
   };
-  if (const int vectors = ceil_div(c.columns, kLanes);
-      c.rows == 1 && vectors > 0 && vectors <= kMostVectors && !b.distant) {
+  // One turn of a small LSTM on one sequence is a single tile, and too short to repay the planning below.
+  if (c.rows == 1 && c.columns > 0 && c.columns <= kMostVectors * kLanes && !b.distant) {
     Strip strip = strip_at(0, c.columns);
-    return kTiles[vectors - 1](strip);
+    return kTiles[ceil_div(c.columns, kLanes) - 1](strip);
   }
   // A strip is a panel wide, or several for few rows. A lone last vector joins the panel before it.
   const int widest = c.rows > kTileRows / 2 || b.distant ? 1 : c.rows > kTileRows / 3 ? 2 : 4;
@@ -133,8 +134,8 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
     const int vectors = ceil_div(columns, kLanes);
     Strip strip = strip_at(j, columns);
     const int most = std::min(kMostRows, kMostSums / vectors);
-    if (b.distant) {  // Several tiles share the fetching of the rows that follow. One alone keeps a little ahead of
-                      // itself.
+    if (b.distant) {
+      // Several tiles share the fetching of the rows that follow. One alone keeps a little ahead of itself.
       strip.pace = ceil_div(kPanelWidth, ceil_div(c.rows, most));
       strip.b_ahead = b.at(c.rows <= most ? kLead : a.taps * a.depth, j);
     }
