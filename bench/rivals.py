@@ -102,7 +102,7 @@ def compiled(problem: Problem) -> Step:
     torch.compiler.reset()
     for module in problem.network.modules():
         if isinstance(module, nn.LSTM):  # Dynamo does not trace these.
-            module.forward = torch.compiler.disable(module.forward)  # type: ignore[method-assign]
+            module.forward = torch.compiler.disable(module.forward)
     problem.network.compile(dynamic=False, options={"freezing": problem.task == "infer", "cpp_wrapper": True})
     return pytorch(problem)
 

@@ -3,6 +3,7 @@
 // Kernels as a program holds them: with what their neighbours and their earlier runs add to them.
 
 #include <optional>
+#include <utility>
 
 #include "kernels/cpu/workers.h"
 
@@ -19,7 +20,7 @@ class Kept {
   template <class Fill>
   float* get(int64_t count, const Fill& fill) const {
     if (!state_) return nullptr;
-    if (state_->runs < 2 && ++state_->runs == 2) {
+    if (state_->values == nullptr && std::exchange(state_->has_run, true)) {
       float* values = state_->memory.take(count)[0];
       fill(values);
       state_->values = values;
@@ -31,7 +32,7 @@ class Kept {
   struct State {
     Scratch memory;
     float* values = nullptr;
-    int runs = 0;
+    bool has_run = false;
   };
   std::shared_ptr<State> state_;
 };
