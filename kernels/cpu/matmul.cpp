@@ -71,10 +71,11 @@ void multiply_rows(const Matmul& op, const Normaliser* norm, const Share& share,
 /// A · B or A · Bᵀ
 void multiply_share(const Matmul& op, float* kept, const Normaliser* norm, const Share& share, const Buffers& buffers) {
   const int end = share.block.left + share.block.columns;
+  const int64_t weights = int64_t{op.depth()} * op.c.columns;
   // With large weights and few rows, memory sets the pace, and is fastest read in order.
-  if (kept && share.block.rows <= 4 * kBlockRows && op.a.plain() && int64_t{op.depth()} * op.c.columns > 100'000) {
+  if (kept && share.block.rows <= 4 * kBlockRows && op.a.plain() && weights > 100'000) {
     Right b = kept_b(op, kept, share.group);
-    b.distant = true;
+    b.lead = weights > 2'000'000 ? 96 : 24;  // From main memory, or from L3.
     for (int j = share.block.left; j < end; j += kPanelWidth) {
       for (int k = 0; k < op.depth(); k += 4 * kBlockDepth) {
         const Block block{k, std::min(4 * kBlockDepth, op.depth() - k), j, std::min(kPanelWidth, end - j)};

@@ -37,8 +37,8 @@ struct Right {
   float* data;
   int64_t row_stride;
   int64_t panel_stride = kPanelWidth;
-  int64_t tap_gap = 0;   ///< Added between the last row for one tap of A and the first for the next.
-  bool distant = false;  ///< It is packed, but in no near cache, so tiles ask for its rows well ahead.
+  int64_t tap_gap = 0;  ///< Added between the last row for one tap of A and the first for the next.
+  int lead = 0;         ///< If it is packed but in no near cache: how many rows ahead a tile asks for it.
 
   /// Each panel contiguous, which is how the caches stream it best.
   static Right packed(float* data, int depth) { return {data, kPanelWidth, int64_t{depth} * kPanelWidth}; }
@@ -48,7 +48,7 @@ struct Right {
     return data + column / kPanelWidth * panel_stride + row * row_stride + column % kPanelWidth;
   }
   /// `column` must begin a panel.
-  Right from(int row, int column) const { return {at(row, column), row_stride, panel_stride, tap_gap, distant}; }
+  Right from(int row, int column) const { return {at(row, column), row_stride, panel_stride, tap_gap, lead}; }
 };
 
 /// What a product's sums start from: a row for each row of C (C itself, to accumulate), one row for all (stride 0, a

@@ -14,7 +14,6 @@ namespace wattsplit::cpu::HWY_NAMESPACE {
 constexpr int kMostSums = kTileRows * kTileVectors;
 constexpr int kMostRows = 8;
 constexpr int kMostVectors = 4 * kTileVectors;
-constexpr int kLead = 64;  // How many rows ahead a distant B is asked for.
 
 /// A column of tiles of C, and where their operands begin. Tiles take what they have done off its top.
 struct Strip {
@@ -27,7 +26,7 @@ struct Strip {
   int64_t c_stride;
   int tail;  ///< How many lanes of the last vector are in C.
   Upcoming* upcoming;
-  const float* b_ahead = nullptr;  ///< Of a distant B, where fetching has got to,
+  const float* b_ahead = nullptr;  ///< If B has a lead: where fetching has got to,
   int64_t pace = 0;                ///< and how many floats it moves on for each row that a tile uses.
 };
 
@@ -80,7 +79,7 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
     }
   };
   constexpr bool kHasLoadsToSpare = Rows > 2 && Vectors > 1;
-  if (Vectors == kTileVectors && strip.b.distant) {
+  if (Vectors == kTileVectors && strip.b.lead > 0) {
     const float* ahead = strip.b_ahead;
     add_products([&] {
       for (int j = 0; j < kPanelWidth; j += 16) __builtin_prefetch(ahead + j);
@@ -120,12 +119,12 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
     return {a, b, a.data, b.at(0, j), start.from(0, j), c.data + j, c.stride, (columns - 1) % kLanes + 1, upcoming};
   };
   // One turn of a small LSTM on one sequence is a single tile, and too short to repay the planning below.
-  if (c.rows == 1 && c.columns > 0 && c.columns <= kMostVectors * kLanes && !b.distant) {
+  if (c.rows == 1 && c.columns > 0 && c.columns <= kMostVectors * kLanes && b.lead == 0) {
     Strip strip = strip_at(0, c.columns);
     return kTiles[ceil_div(c.columns, kLanes) - 1](strip);
   }
   // A strip is a panel wide, or several for few rows. A lone last vector joins the panel before it.
-  const int widest = c.rows > kTileRows / 2 || b.distant ? 1 : c.rows > kTileRows / 3 ? 2 : 4;
+  const int widest = c.rows > kTileRows / 2 || b.lead > 0 ? 1 : c.rows > kTileRows / 3 ? 2 : 4;
   const int panels = ceil_div(c.columns - (widest == 1 && c.columns > kLanes ? kLanes : 0), kPanelWidth);
   const int strips = ceil_div(panels, widest), width = strips > 0 ? (panels + strips - 1) / strips * kPanelWidth : 0;
   for (int n = 0; n < strips; ++n) {
@@ -134,10 +133,10 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
     const int vectors = ceil_div(columns, kLanes);
     Strip strip = strip_at(j, columns);
     const int most = std::min(kMostRows, kMostSums / vectors);
-    if (b.distant) {
+    if (b.lead > 0) {
       // Several tiles share the fetching of the rows that follow. One alone keeps a little ahead of itself.
       strip.pace = ceil_div(kPanelWidth, ceil_div(c.rows, most));
-      strip.b_ahead = b.at(c.rows <= most ? kLead : a.taps * a.depth, j);
+      strip.b_ahead = b.at(c.rows <= most ? b.lead : a.taps * a.depth, j);
     }
     for (int left = c.rows, rows = 0; left > 0; left -= rows) {
       rows = left <= most ? left : left < 2 * most ? left / 2 : most;  // The last two share, so that none is thin.
