@@ -24,17 +24,10 @@ endif()
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # Debian's static libraries cannot go into a shared object, such as the Python module. So where a program is better off
 # with one of them, this condition chooses at each link.
 set(linking_a_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
-
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)  # So that a program also runs on a node without libgomp.
-  find_library(STATIC_GOMP_LIBRARY NAMES libgomp.a gomp HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} REQUIRED)
-  set_target_properties(OpenMP::OpenMP_CXX PROPERTIES
-    INTERFACE_LINK_LIBRARIES "$<IF:${linking_a_program},${STATIC_GOMP_LIBRARY},gomp>;pthread")
-endif()
 
 # wattsplit_library(NAME sources...) makes wattsplit_NAME, whose headers are included as "NAME/header.h".
 function(wattsplit_library name)

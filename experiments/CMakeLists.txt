@@ -12,7 +12,7 @@ wattsplit_embed(wattsplit_experiments spec.schema.json spec_schema)
 include(${PROJECT_SOURCE_DIR}/cmake/shipped_models.cmake)
 target_include_directories(wattsplit_experiments SYSTEM PRIVATE ${VALIJSON_INCLUDE_DIR})
 target_compile_definitions(wattsplit_experiments PRIVATE VALIJSON_USE_EXCEPTIONS=1)
-target_link_libraries(wattsplit_experiments PUBLIC wattsplit::digest wattsplit::models wattsplit::fsr wattsplit::bayesopt wattsplit::report PRIVATE OpenMP::OpenMP_CXX)
+target_link_libraries(wattsplit_experiments PUBLIC wattsplit::digest wattsplit::models wattsplit::fsr wattsplit::bayesopt wattsplit::report PRIVATE Threads::Threads)
 wattsplit_glue(wattsplit_experiments)
 
 set(MPI_CXX_SKIP_MPICXX ON)

@@ -1,8 +1,9 @@
 #include "experiments/session.h"
 
-#include <omp.h>
+#include <sched.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <thread>
 
 #include "experiments/cluster.h"
@@ -15,15 +16,22 @@ namespace {
 // One training's kernels are short and fill at most half of a large GPU. The number is an estimate, not yet measured.
 constexpr int kJobsPerGpu = 8;
 
+/// Batch scripts say how many in OMP_NUM_THREADS. Otherwise it is the cores that this process may run on.
+int allotted_cores() {
+  const char* asked = std::getenv("OMP_NUM_THREADS");
+  if (const int count = asked != nullptr ? std::atoi(asked) : 0; count > 0) return count;
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+}
+
 }  // namespace
 
 Machine Machine::choose(const std::string& device, int threads, int jobs, Console& console, const Cluster* cluster) {
   const int neighbours = cluster != nullptr ? cluster->ranks_on_host() : 1;
   const int place = cluster != nullptr ? cluster->rank_on_host() : 0;
   Machine machine;
-  // OpenMP's count follows the process's affinity and OMP_NUM_THREADS.
   const int fair_share = static_cast<int>(std::thread::hardware_concurrency()) / neighbours;
-  machine.threads = threads > 0 ? threads : std::max(1, std::min(omp_get_max_threads(), fair_share));
+  machine.threads = threads > 0 ? threads : std::max(1, std::min(allotted_cores(), fair_share));
 
   // Where "cuda" is asked for and there is no GPU, opening the first says why.
   const int count = device == "cpu" ? 0 : std::max(count_gpus(), device == "cuda" ? 1 : 0);

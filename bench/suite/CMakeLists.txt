@@ -3,8 +3,7 @@ find_package(CLI11 REQUIRED)
 
 # A contender enters by being linked in.
 add_executable(bench_suite case.cpp contest.cpp cpu_limits.cpp main.cpp problem.cpp)
-target_link_libraries(bench_suite PRIVATE wattsplit::experiments benchmark::benchmark CLI11::CLI11 wattsplit_vectors
-                      OpenMP::OpenMP_CXX)
+target_link_libraries(bench_suite PRIVATE wattsplit::experiments benchmark::benchmark CLI11::CLI11 wattsplit_vectors)
 target_compile_options(bench_suite PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 set_source_files_properties(cpu_limits.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O2)
 
@@ -12,7 +11,8 @@ set_source_files_properties(cpu_limits.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION
 find_package(dnnl 3 CONFIG QUIET)
 if(dnnl_FOUND)
   target_sources(bench_suite PRIVATE onednn.cpp)
-  target_link_libraries(bench_suite PRIVATE DNNL::dnnl)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  target_link_libraries(bench_suite PRIVATE DNNL::dnnl OpenMP::OpenMP_CXX)
 endif()
 
 if(WATTSPLIT_HAS_CUDA)

@@ -1,11 +1,11 @@
 // The benchmark suite: each contender on each case, checked and then timed. bench/compare.py adds the Python rivals.
 
 #include <hwy/targets.h>
-#include <omp.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cstdio>
+#include <thread>
 
 #include "bench/suite/contest.h"
 
@@ -46,11 +46,12 @@ int run_suite(const Options& options) {
   }
   if (options.avx2)
     hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & ~(HWY_AVX2 - 1));  // The better have lower bits.
-  omp_set_num_threads(options.threads);                                          // For oneDNN.
   const bool gpu = options.device == "cuda";
   const auto device = gpu ? open_cuda(0) : open_cpu(options.threads);
   const bool quick_oracle = options.oracle.empty() ? gpu : options.oracle == "cpu";
-  const auto oracle = quick_oracle ? open_cpu(gpu ? omp_get_num_procs() : options.threads) : open_reference();
+  const auto oracle = quick_oracle
+                          ? open_cpu(gpu ? static_cast<int>(std::thread::hardware_concurrency()) : options.threads)
+                          : open_reference();
 
   // One case at a time holds memory. Waiting for a GPU takes microseconds, so it is shared among twenty calls.
   std::optional<Contest> contest;

@@ -1,5 +1,7 @@
 // oneDNN as a rival on single layers. It chooses its own layouts, and moving operands into them is not timed.
 
+#include <omp.h>
+
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include "bench/suite/contender.h"
@@ -183,7 +185,11 @@ bool enter_onednn(const std::string& kind, Entry (*prepare)(Problem&)) {
   return enter({.name = fmt::format("oneDNN {}.{}", dnnl::version()->major, dnnl::version()->minor),
                 .device = "cpu",
                 .takes = [kind](const Case& test) { return test.kind == kind && test.pass != Pass::train; },
-                .prepare = prepare});
+                .prepare =
+                    [prepare](Problem& problem) {
+                      omp_set_num_threads(problem.device.threads());
+                      return prepare(problem);
+                    }});
 }
 
 [[maybe_unused]] const bool kOneDnnEntered =

@@ -1,28 +1,30 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
-#include <exception>
+#include <future>
+#include <vector>
 
 #include "models/model.h"
 
 namespace wattsplit::classical {
 
-/// Calls job(0) … job(count − 1) in any order. OpenMP lets no exception out, so one is kept and thrown afterwards.
+/// Calls job(0) … job(count − 1) in any order, each on whichever thread is free.
 template <class Job>
 void parallel_for(int64_t count, const Hardware& hardware, const Job& job) {
-  std::exception_ptr failure;
-#pragma omp parallel for schedule(dynamic) num_threads(std::max(hardware.threads, 1))
-  for (int64_t i = 0; i < count; ++i) {
-    try {
+  std::atomic<int64_t> next = 0;
+  const auto work = [&] {
+    for (int64_t i = next++; i < count; i = next++) {
       hardware.check_in();
       job(i);
-    } catch (...) {
-#pragma omp critical
-      failure = std::current_exception();
     }
-  }
-  if (failure) std::rethrow_exception(failure);
+  };
+  std::vector<std::future<void>> helpers;  // If a job throws, these wait for their threads as they are destroyed.
+  for (int64_t n = 1; n < std::min<int64_t>(hardware.threads, count); ++n)
+    helpers.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
 }
 
 /// Cuts `rows` into pieces of at most `size` rows, and calls job(piece) on each.

@@ -32,7 +32,7 @@ def call(
 ) -> _Result:
     """On Ctrl-C, the task is told to stop and has `patience` seconds to do so. Then it is left to end by itself.
 
-    The thread is new each time. Its OpenMP team ends with it, so the process can still fork.
+    No thread outlives the task, so the process can still fork.
     """
     task = _core.Task(sys.stderr is sys.__stderr__ and os.isatty(2))
     outcomes: queue.SimpleQueue[tuple[_Result] | BaseException] = queue.SimpleQueue()
