@@ -3,6 +3,6 @@
 namespace wattsplit {
 
 /// CMakeLists.txt reads the project's version from here.
-constexpr const char* kVersion = "0.1.0";
+constexpr const char* kVersion = "0.2.0";
 
 }  // namespace wattsplit
