@@ -135,10 +135,30 @@ def dilated(settings: Settings, inputs: int, targets: int) -> nn.Module:
     )
 
 
+class Gated(nn.Module):
+    """The default model's network. It answers with the estimates, the gates' logits and the powers."""
+
+    def __init__(self, settings: Settings, inputs: int, targets: int) -> None:
+        super().__init__()
+        members, channels = settings["members"], settings["members"] * settings["width"]
+        blocks = [
+            Residual(Normalised(f"block{n}", channels, channels, 3, 2**n, members)) for n in range(settings["blocks"])
+        ]
+        self.trunk = nn.Sequential(Normalised("stem", inputs, channels, 3), nn.ReLU(), *blocks)
+        self.power = convolution("power", channels, members * targets, 1, groups=members)
+        self.gate = convolution("gate", channels, members * targets, 1, groups=members)
+
+    def forward(self, x: Tensor) -> Tensor:
+        features = self.trunk(x.transpose(1, 2))
+        logits, power = self.gate(features), nn.functional.softplus(self.power(features))
+        return torch.cat([power * torch.sigmoid(logits), logits, power], dim=1).transpose(1, 2)
+
+
 KINDS: dict[str, Callable[[Settings, int, int], nn.Module]] = {
     "cnn_bilstm": cnn_bilstm,
     "dae": dae,
     "mlstm": MultiTask,
+    "default": Gated,
     "dilated": dilated,
     "dense": lambda s, inputs, _: named("layer", nn.Linear(inputs, s["outputs"], bias=False)),
     "conv": lambda s, inputs, _: ChannelsLast(
