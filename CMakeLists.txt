@@ -13,7 +13,7 @@ include(cmake/packages.cmake)
 include(cmake/settings.cmake)
 include(cmake/cuda.cmake)
 
-foreach(folder support report kernels nn optim data fetch fsr bayesopt models experiments apply profile reproduce cli)
+foreach(folder support report kernels nn optim data fetch fsr bayesopt models home experiments reproduce cli)
   add_subdirectory(${folder})
 endforeach()
 

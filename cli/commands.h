@@ -6,18 +6,19 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
-#include "experiments/cluster.h"
-#include "experiments/session.h"
+#include "cli/output.h"
+#include "models/session.h"
+#include "support/jobs/cluster.h"
 #include "support/json.h"
 
-namespace wattsplit {
+namespace wattsplit::cli {
 
 struct Context {
   Console& console;
   const std::atomic<bool>& interrupted;
   /// From this call on, Ctrl-C sets `interrupted` and leaves the command to stop by itself.
   void (*catch_interrupts)();
-  std::unique_ptr<Cluster> cluster;
+  std::unique_ptr<jobs::Cluster> cluster;
 };
 
 void add_experiment_commands(CLI::App& app, Context& context);
@@ -51,15 +52,6 @@ struct ReadingOptions {
 /// From the values of --column, each NAME=HEADER.
 std::map<std::string, std::vector<std::string>> parse_columns(const std::vector<std::string>& columns);
 
-/// Throws InputError if `file`, the value of that option, is one of `inputs`.
-void refuse_to_write_over(const std::vector<std::string>& inputs, std::string_view option, const std::string& file);
+void add_force_flag(CLI::App& command, bool& force);
 
-/// Writes results to standard output, and throws if that fails.
-void print(std::string_view text);
-
-/// Calls produce(write), with `write` going to the file `out`, whole or not at all, or to standard output if `out` is
-/// empty or "-".
-void write_out(const std::string& out,
-               const std::function<void(const std::function<void(std::string_view)>&)>& produce);
-
-}  // namespace wattsplit
+}  // namespace wattsplit::cli

@@ -1,14 +1,15 @@
 // inspect, init and simulate: the commands that look at a file, or make one.
 
 #include "cli/commands.h"
+#include "data/home/home_spec.h"
 #include "data/inspect.h"
 #include "data/simulate.h"
-#include "experiments/inspection.h"
-#include "experiments/new_spec.h"
-#include "experiments/predictions.h"
+#include "experiments/spec/new_spec.h"
+#include "home/inspection.h"
+#include "models/predictions.h"
 #include "support/json_files.h"
 
-namespace wattsplit {
+namespace wattsplit::cli {
 namespace {
 
 namespace fs = std::filesystem;
@@ -32,10 +33,6 @@ struct FileOptions {
   Source source() const { return source_from(entry(file), {}, ""); }
 };
 
-void refuse_to_replace(const std::string& out) {
-  if (fs::exists(out)) throw InputError("{}: it already exists; choose another --out", out);
-}
-
 void add_inspect_command(CLI::App& command, Context& context) {
   const auto options = std::make_shared<FileOptions>();
   options->add_to(command);
@@ -43,26 +40,29 @@ void add_inspect_command(CLI::App& command, Context& context) {
   command.callback([options, json, &context] {
     const Inspection inspection = inspect(options->source(), options->reading.timezone);
     for (const std::string& note : inspection.notes) context.console.say("note: " + note);
-    print(*json ? dump_json(inspection_json(inspection), 2) + "\n" : format_inspection(inspection));
+    print(*json ? dump_json(home::inspection_json(inspection), 2) + "\n" : home::format_inspection(inspection));
   });
 }
 
 void add_init_command(CLI::App& command, Context& context) {
   const auto options = std::make_shared<FileOptions>();
   const auto out = std::make_shared<std::string>("spec.json");
+  const auto force = std::make_shared<bool>();
   options->add_to(command);
+  add_force_flag(command, *force);
   command.add_option("--out", *out, "The spec to write, or - for standard output")->capture_default_str();
-  command.callback([options, out, &context] {
-    refuse_to_replace(*out);
+  command.callback([options, out, force, &context] {
+    Output output("--out", *out, OutputKind::spec, *force, {options->file});
     const GuessedHome guess = guess_home(options->source(), options->reading.timezone);
     for (const std::string& note : guess.notes) context.console.say("note: " + note);
     if (guess.targets.empty())
       throw InputError("{}: it has a mains but no sub-meter, so there is nothing to train on", options->file);
-    check_mains(guess);
+    experiments::check_mains(guess);
     const fs::path file = fs::absolute(options->file).lexically_normal();
-    const Json spec =
-        new_spec(guess, options->entry(*out == "-" ? file : fs::proximate(file, fs::absolute(*out).parent_path())));
-    write_out(*out, [&](const auto& write) { write(spec.dump(2) + "\n"); });
+    const Json spec = experiments::new_spec(
+        guess, options->entry(*out == "-" ? file : fs::proximate(file, fs::absolute(*out).parent_path())));
+    output.write(spec.dump(2) + "\n");
+    output.commit();
     if (*out != "-") context.console.say(fmt::format("Wrote {0}. Train it with: wattsplit run {0}", *out));
   });
 }
@@ -72,6 +72,7 @@ void add_simulate_command(CLI::App& command) {
     Simulation simulation;
     std::string step = "30min";
     std::string out;
+    bool force = false;
   };
   const auto options = std::make_shared<Options>();
   command.add_option("--days", options->simulation.days, "How many")
@@ -80,8 +81,9 @@ void add_simulate_command(CLI::App& command) {
   command.add_option("--step", options->step, "Any that divides a day")->capture_default_str();
   command.add_option("--seed", options->simulation.seed, "Another seed is another home")->capture_default_str();
   command.add_option("--out", options->out, "The CSV file to write; by default standard output");
+  add_force_flag(command, options->force);
   command.callback([options] {
-    refuse_to_replace(options->out);
+    Output output("--out", options->out, OutputKind::simulation, options->force);
     options->simulation.step = parse_duration(options->step);
     const Frame home = simulate_home(options->simulation);
     const Names names(kSimulatedColumns.begin(), kSimulatedColumns.end());
@@ -91,7 +93,8 @@ void add_simulate_command(CLI::App& command) {
       const Column& column = home.column(names[c]);
       for (int64_t row = 0; row < rows; ++row) table.watts.at(row, c) = std::round(10 * column[row]) / 10;
     }
-    write_out(options->out, [&](const auto& write) { write_predictions({&table, 1}, names, write); });
+    write_predictions({&table, 1}, names, [&](std::string_view text) { output.write(text); });
+    output.commit();
   });
 }
 
@@ -104,4 +107,4 @@ void add_data_commands(CLI::App& app, Context& context) {
   add_simulate_command(*app.add_subcommand("simulate", "Write a made-up home's readings, for trying things out"));
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::cli

@@ -2,7 +2,7 @@
 #include "fetch/fetch.h"
 #include "support/text_table.h"
 
-namespace wattsplit {
+namespace wattsplit::cli {
 namespace {
 
 void list_names() {
@@ -65,4 +65,4 @@ void add_fetch_command(CLI::App& app, Context& context) {
       [request, out, &context] { request->name.empty() ? list_names() : download(*request, *out, context); });
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::cli

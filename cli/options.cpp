@@ -1,11 +1,7 @@
-#include <cstring>
-
 #include "cli/commands.h"
 #include "data/source.h"
-#include "data/table/bytes.h"
-#include "support/files.h"
 
-namespace wattsplit {
+namespace wattsplit::cli {
 
 void MachineOptions::add_to(CLI::App& command) {
   command.add_option("--device", device, "Where networks run; auto takes a GPU if one works")
@@ -19,7 +15,7 @@ void MachineOptions::add_jobs_to(CLI::App& command) {
 }
 
 Session MachineOptions::start_session(Context& context) const {
-  context.cluster = Cluster::join();
+  context.cluster = jobs::Cluster::join();
   Session session{context.console, Machine::choose(device, threads, jobs, context.console, context.cluster.get()),
                   context.interrupted, context.cluster.get()};
   context.catch_interrupts();
@@ -60,34 +56,8 @@ std::map<std::string, std::vector<std::string>> parse_columns(const std::vector<
   return headers;
 }
 
-void refuse_to_write_over(const std::vector<std::string>& inputs, std::string_view option, const std::string& file) {
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(file, absent)) return;
-  for (const std::string& input : inputs) {
-    std::vector<std::filesystem::path> read{input};
-    try {
-      std::ranges::copy(find_files(input), std::back_inserter(read));
-    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): reading it will say what is wrong.
-    }
-    for (const std::filesystem::path& path : read) {
-      if (std::filesystem::equivalent(path, file, absent))
-        throw InputError("{} {}: that is one of the files to read", option, file);
-    }
-  }
+void add_force_flag(CLI::App& command, bool& force) {
+  command.add_flag("--force", force, "Replace a file that is not an earlier output of the same kind");
 }
 
-void print(std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
-    throw std::runtime_error(fmt::format("cannot write the output: {}", std::strerror(errno)));
-  }
-}
-
-void write_out(const std::string& out,
-               const std::function<void(const std::function<void(std::string_view)>&)>& produce) {
-  if (out.empty() || out == "-") return produce(print);
-  AtomicFile file(out);
-  produce([&](std::string_view text) { file.write(text); });
-  file.commit();
-}
-
-}  // namespace wattsplit
+}  // namespace wattsplit::cli

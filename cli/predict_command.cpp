@@ -5,14 +5,14 @@
 
 #include <cstring>
 
-#include "apply/follow.h"
-#include "apply/homes.h"
 #include "cli/commands.h"
+#include "home/fleet/homes.h"
+#include "home/predict/follow.h"
 #include "support/files.h"
 #include "support/json_files.h"
 #include "support/version.h"
 
-namespace wattsplit {
+namespace wattsplit::cli {
 namespace {
 
 struct PredictOptions {
@@ -26,12 +26,13 @@ struct PredictOptions {
   std::optional<double> missing;
   std::optional<double> price;
   bool json = false;
+  bool force = false;
   bool follow = false;
   bool summary_only = false;
   ReadingOptions reading;
   MachineOptions machine;
 
-  PredictRequest request() const {
+  home::PredictRequest request() const {
     return {{files.begin(), files.end()}, parse_columns(columns), reading.source, reading.timezone, holidays, missing};
   }
 };
@@ -43,8 +44,8 @@ bool is_standard_output(const std::string& out) {
           named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
 }
 
-void say_energy(const Energy& energy, const EnergyLabels& labels, Console& console) {
-  std::string text = format_energy(energy, labels);
+void say_energy(const home::Energy& energy, const home::EnergyLabels& labels, Console& console) {
+  std::string text = home::format_energy(energy, labels);
   text.pop_back();
   console.say(text);
 }
@@ -54,8 +55,6 @@ void predict_files(const PredictOptions& options, const SavedModel& saved, Conso
   if (std::ranges::count(options.files, "-") > 0) throw InputError("to read standard input, add --follow");
   Names inputs = options.files;
   inputs.push_back(options.model);
-  refuse_to_write_over(inputs, "--out", options.out);
-  refuse_to_write_over(inputs, "--report", options.report);
   const auto place = [](const std::string& file) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(file));
   };
@@ -64,42 +63,45 @@ void predict_files(const PredictOptions& options, const SavedModel& saved, Conso
   const bool csv_is_printed = is_standard_output(options.out) && !(options.json && options.out.empty());
   if (csv_is_printed && options.json) throw InputError("--json takes standard output, so --out has to name a file");
 
-  std::optional<AtomicFile> report;
-  if (!options.report.empty()) report.emplace(options.report);
-  const EnergyLabels labels{saved.targets(), options.price};
-  Energy energy;
+  Output csv("--out", is_standard_output(options.out) ? "" : options.out, OutputKind::predictions, options.force,
+             inputs);
+  Output page("--report", options.report, OutputKind::page, options.force, inputs);
+  const home::EnergyLabels labels{saved.targets(), options.price};
+  home::Energy energy;
   Names notes;
-  write_out(options.out, [&](const auto& write) {
+  {
+    const auto write = [&](std::string_view text) { csv.write(text); };
     const Machine machine = Machine::choose(options.machine.device, options.machine.threads, 1, console);
-    auto [frame, holidays] = read_home(saved, options.request());
+    auto [frame, holidays] = home::read_home(saved, options.request());
     const auto device = machine.open();
     console.say(fmt::format("Predicting {} steps of {} in {} on {}", frame.span_end - frame.span_begin,
                             format_duration(frame.grid.step), frame.zone.name(), device->description()));
-    const Prediction prediction = predict_frame(saved, frame, holidays, {device.get(), machine.threads});
+    const Prediction prediction = home::predict_frame(saved, frame, holidays, {device.get(), machine.threads});
     notes = frame.notes;
     for (const std::string& note : notes) console.say("note: " + note);
     if (csv_is_printed || !options.out.empty()) write_predictions({&prediction, 1}, labels.targets, write);
     energy.add(prediction, frame);
-    if (!report) return;
-    report->write(prediction_page(prediction, frame, labels,
-                                  std::filesystem::path(options.files[0]).filename().string(),
-                                  {{"Model", options.model},
-                                   {"Files", fmt::to_string(fmt::join(options.files, ", "))},
-                                   {"Step", format_duration(frame.grid.step)},
-                                   {"wattsplit", kVersion}})
-                      .html());
-  });
-  if (report) report->commit();
+    if (!options.report.empty())
+      page.write(home::prediction_page(prediction, frame, labels,
+                                       std::filesystem::path(options.files[0]).filename().string(),
+                                       {{"Model", options.model},
+                                        {"Files", fmt::to_string(fmt::join(options.files, ", "))},
+                                        {"Step", format_duration(frame.grid.step)},
+                                        {"wattsplit", kVersion}})
+                     .html());
+  }
+  csv.commit();
+  page.commit();
 
   if (csv_is_printed) return say_energy(energy, labels, console);
-  if (!options.json) return print(format_energy(energy, labels));
-  Json json = energy_json(energy, labels);
+  if (!options.json) return print(home::format_energy(energy, labels));
+  Json json = home::energy_json(energy, labels);
   json["notes"] = notes;
   print(dump_json(json, 2) + "\n");
 }
 
 /// Adds what standard input holds now, after waiting a moment for it. False at its end.
-bool read_available(Follower& follower) {
+bool read_available(home::Follower& follower) {
   constexpr int kPatienceMilliseconds = 200;
   constexpr std::size_t kMostBytesAtOnce = 1 << 20;
   std::vector<char> block(1 << 16);
@@ -116,13 +118,13 @@ bool read_available(Follower& follower) {
 }
 
 void predict_stream(const PredictOptions& options, const SavedModel& saved, Context& context) {
-  PredictRequest request = options.request();
+  home::PredictRequest request = options.request();
   if (std::erase(request.files, "-") != 1) throw InputError("--follow reads standard input; give - as the FILE");
   request.files.insert(request.files.begin(), "standard input");
   const Machine machine = Machine::choose(options.machine.device, options.machine.threads, 1, context.console);
   const auto device = machine.open();
-  Follower follower(saved, request, {device.get(), machine.threads},
-                    [&](const std::string& note) { context.console.say("note: " + note); });
+  home::Follower follower(saved, request, {device.get(), machine.threads},
+                          [&](const std::string& note) { context.console.say("note: " + note); });
   context.catch_interrupts();
   for (bool open = true, has_header = false; open;) {
     open = read_available(follower) && !context.interrupted;
@@ -137,7 +139,7 @@ void predict_stream(const PredictOptions& options, const SavedModel& saved, Cont
 void predict_folder(const PredictOptions& options, const SavedModel& saved, Context& context) {
   if (options.out.empty() || options.out == "-") throw InputError("--homes needs a folder to write, as --out");
   const Session session = options.machine.start_session(context);
-  const std::optional<HomesTally> tally = predict_homes(
+  const std::optional<home::HomesTally> tally = home::predict_homes(
       saved, {options.homes, options.out, options.request(), options.price, options.summary_only}, session);
   context.cluster.reset();  // The ranks part in good order, whatever the exit status.
   if (!tally) return;
@@ -177,6 +179,7 @@ void add_predict_command(CLI::App& app, Context& context) {
       ->excludes(out, report, json, homes);
   command.add_option("--missing", options->missing, "A value that the mains has where there is no reading");
   command.add_option("--holidays", options->holidays, "The home's region, such as GB-ENG, if not as in training");
+  add_force_flag(command, options->force);
   options->reading.add_to(command);
   options->machine.add_to(command);
   command.callback([options, &context] {
@@ -187,4 +190,4 @@ void add_predict_command(CLI::App& app, Context& context) {
   });
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::cli

@@ -1,10 +1,10 @@
 #include "cli/commands.h"
-#include "experiments/home_spec.h"
-#include "profile/describe.h"
-#include "profile/read.h"
+#include "data/home/home_spec.h"
+#include "home/profile/describe.h"
+#include "home/profile/read.h"
 #include "support/json_files.h"
 
-namespace wattsplit {
+namespace wattsplit::cli {
 namespace {
 
 struct ProfileOptions {
@@ -16,13 +16,14 @@ struct ProfileOptions {
   std::optional<std::string> weather_zone;
   std::optional<double> missing;
   bool json = false;
+  bool force = false;
   ReadingOptions reading;
 };
 
-ProfileFiles files_to_profile(const ProfileOptions& options) {
+home::ProfileFiles files_to_profile(const ProfileOptions& options) {
   Json meter{{"file", options.file}};
   meter.update(options.reading.source);
-  ProfileFiles files{
+  home::ProfileFiles files{
       .meter = source_from(meter, {}, ""), .timezone = options.reading.timezone, .missing = options.missing};
   if (!options.weather.empty())
     files.weather = {.file = options.weather, .timezone = options.weather_zone, .date_order = files.meter.date_order};
@@ -32,12 +33,13 @@ ProfileFiles files_to_profile(const ProfileOptions& options) {
 }
 
 void print_profile(const ProfileOptions& options, Console& console) {
-  refuse_to_write_over({options.file, options.weather}, "--report", options.report);
-  const Profile profile = make_profile(read_for_profile(files_to_profile(options)));
+  Output page("--report", options.report, OutputKind::page, options.force, {options.file, options.weather});
+  const home::Profile profile = home::make_profile(home::read_for_profile(files_to_profile(options)));
   for (const std::string& note : profile.notes) console.say("note: " + note);
   if (!options.report.empty())
-    profile_page(profile, std::filesystem::path(options.file).filename().string()).write(options.report);
-  print(options.json ? dump_json(profile_json(profile), 2) + "\n" : format_profile(profile));
+    page.write(home::profile_page(profile, std::filesystem::path(options.file).filename().string()).html());
+  page.commit();
+  print(options.json ? dump_json(home::profile_json(profile), 2) + "\n" : home::format_profile(profile));
 }
 
 }  // namespace
@@ -58,8 +60,9 @@ void add_profile_command(CLI::App& app, Context& context) {
   command.add_option("--missing", options->missing, "A value that the mains has where there is no reading");
   command.add_flag("--json", options->json, "Print JSON");
   command.add_option("--report", options->report, "An HTML page to write");
+  add_force_flag(command, options->force);
   options->reading.add_to(command);
   command.callback([options, &context] { print_profile(*options, context.console); });
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::cli

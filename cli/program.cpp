@@ -1,24 +1,54 @@
 #include "cli/program.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 
 #include "cli/commands.h"
 #include "support/version.h"
 
+namespace wattsplit::cli {
 namespace {
 
 std::atomic<bool> interrupted = false;
+std::atomic<bool> stops_by_itself = false;
 
-/// The first signal asks the command to save and stop. The handler then resets, so a second ends it at once.
-void catch_interrupts() {
-  struct sigaction action{};
-  action.sa_handler = [](int /*signal*/) { interrupted = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
+/// The first Ctrl-C asks a command that can stop by itself to do so. Any other signal ends the process as it would
+/// without us, but leaves no half-written file behind.
+void on_signal(int signal) {
+  if (stops_by_itself && (signal == SIGINT || signal == SIGTERM) && !interrupted.exchange(true)) return;
+  AtomicFile::abandon_all();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
 }
 
-int run(int argc, const char* const* argv, wattsplit::Context& context) {
-  using namespace wattsplit;
+void handle(int signal) {
+  struct sigaction action{};
+  action.sa_handler = on_signal;
+  action.sa_flags = SA_RESTART;
+  sigaction(signal, &action, nullptr);
+}
+
+void catch_interrupts() {
+  stops_by_itself = true;
+  for (const int signal : {SIGINT, SIGTERM}) handle(signal);
+}
+
+void prepare_process() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGQUIT, SIGXCPU}) {
+    if (std::signal(signal, SIG_IGN) != SIG_IGN) handle(signal);  // One that is ignored, as under nohup, stays so.
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // Past a limit on a file's size, the write fails and says why.
+
+  // The next file to be opened would take the place of a standard stream that is closed, and get what is meant for
+  // that. A stand-in that is only readable makes every write fail, as before.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+}
+
+int run(int argc, const char* const* argv, Context& context) {
   try {
     CLI::App app("Splits one electricity meter's readings into the loads behind it.", "wattsplit");
     app.set_version_flag("--version", std::string("wattsplit ") + kVersion);
@@ -50,10 +80,13 @@ int run(int argc, const char* const* argv, wattsplit::Context& context) {
 
 }  // namespace
 
-int wattsplit::run_program(int argc, const char* const* argv) {
+int run_program(int argc, const char* const* argv) {
+  prepare_process();
   Console console(stderr);
   Context context{console, interrupted, catch_interrupts};
   const int status = run(argc, argv, context);
   if (status != 0 && context.cluster) context.cluster->abort(status);
   return status;
 }
+
+}  // namespace wattsplit::cli

@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 #include "reproduce/reproduce.h"
 
-namespace wattsplit {
+namespace wattsplit::cli {
 
 void add_reproduce_command(CLI::App& app, Context& context) {
   struct Options {
@@ -29,4 +29,4 @@ void add_reproduce_command(CLI::App& app, Context& context) {
   });
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::cli

@@ -24,7 +24,7 @@ foreach(part engine rest)
   install(EXPORT ${part} NAMESPACE wattsplit:: FILE wattsplit-${part}.cmake DESTINATION ${package_folder})
 endforeach()
 
-get_target_property(linked wattsplit_experiments LINK_LIBRARIES)
+get_target_property(linked wattsplit_jobs LINK_LIBRARIES)
 set(has_mpi OFF)
 if(MPI::MPI_CXX IN_LIST linked)
   set(has_mpi ON)

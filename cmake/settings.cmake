@@ -39,8 +39,10 @@ function(wattsplit_library name)
   set_property(GLOBAL APPEND PROPERTY wattsplit_libraries ${name})
 endfunction()
 
-# wattsplit_embed(TARGET FILE FUNCTION) compiles FILE into TARGET as `std::string_view wattsplit::FUNCTION()`.
+# wattsplit_embed(TARGET FILE FUNCTION) compiles FILE into TARGET as `std::string_view wattsplit::FUNCTION()`. A
+# fourth argument names a namespace within wattsplit for it.
 function(wattsplit_embed target file function)
+  string(JOIN :: namespace wattsplit ${ARGN})
   cmake_path(ABSOLUTE_PATH file OUTPUT_VARIABLE path)
   file(READ ${path} text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})

@@ -1,4 +1,4 @@
-# Defines shipped_models() of experiments/shipped_models.h. The assembler takes each file in as it is.
+# Defines shipped_models() of models/shipped_models.h. The assembler takes each file in as it is.
 
 file(GLOB shipped_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/shipped/*.safetensors)
 set(shipped_blobs "")
@@ -10,6 +10,6 @@ foreach(file ${shipped_files})
   string(APPEND shipped_entries "{\"${name}\", {${symbol}, ${symbol}_end}}, ")
 endforeach()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/shipped_models.cpp.in shipped_models.cpp @ONLY)
-target_sources(wattsplit_experiments PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/shipped_models.cpp)
+target_sources(wattsplit_models PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/shipped_models.cpp)
 set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/shipped_models.cpp PROPERTIES
   OBJECT_DEPENDS "${shipped_files}" SKIP_UNITY_BUILD_INCLUSION ON)

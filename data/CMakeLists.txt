@@ -12,15 +12,18 @@ find_library(SZIP_LIBRARY sz REQUIRED)
 find_package(ZLIB REQUIRED)
 
 wattsplit_library(data
-  calendar.cpp catalogue.cpp derive.cpp feed.cpp frame.cpp guess.cpp holidays.cpp inspect.cpp interpolate.cpp layout.cpp
-  load.cpp measure.cpp readings.cpp simulate.cpp source.cpp temperature.cpp text.cpp time.cpp units.cpp zone.cpp
-  candidates.cpp guess_mains.cpp
-  formats/channel_folder.cpp formats/datasets.cpp formats/exports.cpp formats/hdf5.cpp formats/houses.cpp
-  formats/nilmtk.cpp formats/open.cpp formats/pickle.cpp formats/weather.cpp
-  power/counter.cpp power/meter.cpp power/resample.cpp power/spikes.cpp power/trace.cpp
-  table/bytes.cpp table/clock_changes.cpp table/long_form.cpp table/numbers.cpp table/recording.cpp table/records.cpp
-  table/rows.cpp table/stamps.cpp table/table.cpp table/table_file.cpp table/memory_table.cpp load_all.cpp)
-wattsplit_embed(wattsplit_data holidays.txt holiday_table)
+  frame.cpp inspect.cpp load.cpp simulate.cpp source.cpp
+  formats/catalogue.cpp formats/channel_folder.cpp formats/datasets.cpp formats/exports.cpp formats/feed.cpp
+  formats/hdf5.cpp formats/houses.cpp formats/nilmtk.cpp formats/open.cpp formats/pickle.cpp formats/weather.cpp
+  home/candidates.cpp home/guess.cpp home/guess_mains.cpp home/home_spec.cpp home/load_all.cpp home/readings.cpp
+  power/counter.cpp power/derive.cpp power/measure.cpp power/meter.cpp power/resample.cpp power/spikes.cpp
+  power/trace.cpp power/units.cpp
+  table/bytes.cpp table/clock_changes.cpp table/layout.cpp table/long_form.cpp table/memory_table.cpp table/numbers.cpp
+  table/recording.cpp table/records.cpp table/rows.cpp table/stamps.cpp table/table.cpp table/table_file.cpp
+  table/text.cpp
+  time/calendar.cpp time/holidays.cpp time/time.cpp time/zone.cpp
+  weather/interpolate.cpp weather/temperature.cpp)
+wattsplit_embed(wattsplit_data time/holidays.txt holiday_table data)
 target_include_directories(wattsplit_data SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${HDF5_INCLUDE_DIR})
 target_link_libraries(wattsplit_data PUBLIC wattsplit::support
   PRIVATE LibArchive::LibArchive ${CCTZ_LIBRARY} $<IF:${linking_a_program},${HDF5_LIBRARY},${HDF5_SHARED_LIBRARY}>

@@ -3,7 +3,7 @@
 #include "support/error.h"
 #include "support/names.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 Grid make_grid(Seconds step, Seconds utc_offset, Day first, Day last) {
   if (step <= 0 || kDay % step != 0) {
@@ -32,4 +32,4 @@ const Column& Frame::column(std::string_view name) const {
   throw InputError("no source gives a column \"{}\"; the nearest is \"{}\"", name, nearest_name(name, names));
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

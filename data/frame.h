@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include "data/time.h"
-#include "data/zone.h"
+#include "data/time/time.h"
+#include "data/time/zone.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// One value a row, NaN where there is no reading.
 using Column = std::vector<float>;
@@ -77,4 +77,4 @@ struct Frame {
   const Column& column(std::string_view name) const;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "data/readings.h"
+#include "data/home/readings.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 Inspection inspect(const Source& source, const std::optional<std::string>& timezone) {
   const Catalogue catalogue(source);
@@ -49,4 +49,4 @@ bool has_columns(const Source& source) {
   });
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

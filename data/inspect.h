@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "data/measure.h"
+#include "data/power/measure.h"
 #include "data/source.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 struct Gap {
   Seconds start = 0;
@@ -59,4 +59,4 @@ std::vector<std::string> list_headers(const Source& source);
 /// True if each header of each of the source's columns is in its files, also by an appliance's name or with a "-".
 bool has_columns(const Source& source);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -6,12 +6,12 @@
 #include <cmath>
 #include <deque>
 
-#include "data/interpolate.h"
-#include "data/readings.h"
-#include "data/text.h"
+#include "data/home/readings.h"
+#include "data/table/text.h"
+#include "data/weather/interpolate.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 /// One source's share of a power column: a sum of its meters.
@@ -237,4 +237,4 @@ Frame load_home(const Home& home) {
   return frame;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -4,7 +4,7 @@
 #include "data/source.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// A meter's readings are too far apart for the home's step.
 class TooCoarse : public InputError {
@@ -32,4 +32,4 @@ Seconds step_for_interval(Seconds interval);
 /// them all.
 inline Seconds step_for_meters(Seconds interval) { return std::max(step_for_interval(interval), kMinute); }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
-#include "data/derive.h"
+#include "data/power/derive.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 constexpr double kDaysInYear = 365.25;
@@ -187,4 +187,4 @@ Frame simulate_home(const Simulation& simulation) {
   return frame;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

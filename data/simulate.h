@@ -5,7 +5,7 @@
 
 #include "data/frame.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 struct Simulation {
   std::uint64_t seed = 0;
@@ -24,4 +24,4 @@ inline constexpr auto kSimulatedColumns = std::to_array<const char*>(
 /// A seed gives the same bits on every platform. What happens on a day depends on neither the step nor the first day.
 Frame simulate_home(const Simulation& simulation);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

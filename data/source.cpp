@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <array>
 
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 // In the order of the enum.
@@ -31,4 +31,4 @@ void Source::look_in(const MemoryTables& tables) {
   if (found != tables.end()) file = found->first, memory = found->second;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

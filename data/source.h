@@ -10,10 +10,10 @@
 #include <string_view>
 #include <vector>
 
-#include "data/time.h"
-#include "data/units.h"
+#include "data/power/units.h"
+#include "data/time/time.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 class Recording;
 struct MemoryTable;
@@ -88,4 +88,4 @@ struct Home {
   std::vector<Source> sources;          ///< Columns of one name in several sources are joined.
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

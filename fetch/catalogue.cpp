@@ -4,13 +4,13 @@
 
 #include <algorithm>
 
-#include "data/text.h"
+#include "data/table/text.h"
 #include "fetch/url.h"
 #include "fetch/weather.h"
 #include "support/json.h"
 #include "support/names.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 
 /// The text of catalogue.json.
 std::string_view catalogue_text();
@@ -113,4 +113,4 @@ FetchPlan plan_fetch(const FetchRequest& request) {
   return plan;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

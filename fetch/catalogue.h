@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 
 /// A data set, or one provider's weather.
 struct CatalogueEntry {
@@ -53,4 +53,4 @@ struct FetchPlan {
 /// does not apply to the name.
 FetchPlan plan_fetch(const FetchRequest& request);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

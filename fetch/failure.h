@@ -7,7 +7,7 @@
 
 #include "fetch/fetch.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 
 /// A failure that another attempt may not meet. Any other FetchError is final.
 class TransientError : public FetchError {
@@ -30,4 +30,4 @@ inline void notify(const FetchOptions& options, const RemoteFile& file, const st
   if (options.on_notice) options.on_notice(file.name + ": " + message);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

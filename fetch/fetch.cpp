@@ -9,7 +9,7 @@
 #include "fetch/verify.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 namespace {
 
 using std::chrono::milliseconds;
@@ -125,4 +125,4 @@ std::vector<FetchedFile> fetch(const FetchPlan& plan, const std::filesystem::pat
   return fetched;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

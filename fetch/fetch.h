@@ -18,7 +18,7 @@
 
 #include "fetch/catalogue.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 
 struct FetchProgress {
   std::string_view file;
@@ -71,4 +71,4 @@ class FetchStopped : public std::runtime_error {
 std::vector<FetchedFile> fetch(const FetchPlan& plan, const std::filesystem::path& folder,
                                const FetchOptions& options = {});
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

@@ -10,11 +10,11 @@
 #include <memory>
 #include <utility>
 
-#include "data/text.h"
+#include "data/table/text.h"
 #include "fetch/failure.h"
 #include "fetch/url.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 namespace {
 
 using Clock = std::chrono::steady_clock;
@@ -228,4 +228,4 @@ void http_get(HttpRequest request, const FetchOptions& options, const std::funct
   throw FetchError(fmt::format("more than {} redirects", kMaxRedirects));
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

@@ -10,7 +10,7 @@
 
 #include "fetch/fetch.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 
 struct HttpRequest {
   std::string url;
@@ -31,4 +31,4 @@ struct HttpHead {
 void http_get(HttpRequest request, const FetchOptions& options, const std::function<void(const HttpHead&)>& on_head,
               const std::function<void(std::string_view)>& on_body);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

@@ -14,7 +14,7 @@
 #include "support/error.h"
 #include "support/files.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 namespace {
 
 [[noreturn]] void fail_to(std::string_view action, const std::filesystem::path& path) {
@@ -98,4 +98,4 @@ bool PartialFile::publish() {
   return !owns_path_;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 
 /// A download in the making, which outlives the process: the bytes so far in NAME.partial, and the server's name for
 /// their version in NAME.partial.version. Both belong to whoever holds the lock.
@@ -41,4 +41,4 @@ class PartialFile {
   std::int64_t size_ = 0;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

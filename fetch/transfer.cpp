@@ -7,7 +7,7 @@
 #include "fetch/failure.h"
 #include "fetch/http.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 namespace {
 
 /// For a file of unknown length, the disk is looked at again after this many bytes.
@@ -112,4 +112,4 @@ bool transfer(const RemoteFile& file, PartialFile& partial, const FetchOptions& 
   return Transfer(file, partial, options).run();
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

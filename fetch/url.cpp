@@ -4,10 +4,10 @@
 
 #include <memory>
 
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 namespace {
 
 /// Empty if the address lacks that part or is not an address. The parser is the one that the download will use, so the
@@ -43,4 +43,4 @@ bool may_follow_redirect(const std::string& from, const std::string& to) {
   return scheme == "https" || (scheme == "http" && part_of(from, CURLUPART_SCHEME) == "http");
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

@@ -4,11 +4,11 @@
 
 #include <fstream>
 
-#include "data/text.h"
+#include "data/table/text.h"
 #include "fetch/failure.h"
 #include "support/digest.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 namespace {
 
 /// MD5 is what the publishers give. It catches damage, not forgery; https is the guard against that.
@@ -47,4 +47,4 @@ FileCheck strongest_check(const RemoteFile& expected) {
   return expected.bytes ? FileCheck::size : FileCheck::none;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

@@ -6,7 +6,7 @@
 
 #include "fetch/fetch.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 
 /// Why the file at `path` is not `expected`, such as "it has 5 bytes, not 7". Nothing if it may well be.
 std::optional<std::string> find_mismatch(const std::filesystem::path& path, const RemoteFile& expected,
@@ -15,4 +15,4 @@ std::optional<std::string> find_mismatch(const std::filesystem::path& path, cons
 /// How much it means that `find_mismatch` found nothing.
 FileCheck strongest_check(const RemoteFile& expected);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

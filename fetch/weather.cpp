@@ -7,7 +7,7 @@
 
 #include "support/json.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 namespace {
 
 /// To four decimals, or 11 m: far finer than any provider's grid, and never in exponent form.
@@ -53,4 +53,4 @@ RemoteFile weather_file(const WeatherService& service, const FetchRequest& reque
                          fmt::arg("from", format_for(service, from)), fmt::arg("to", format_for(service, to)))};
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

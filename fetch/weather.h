@@ -2,10 +2,10 @@
 
 #include <string>
 
-#include "data/time.h"
+#include "data/time/time.h"
 #include "fetch/catalogue.h"
 
-namespace wattsplit {
+namespace wattsplit::inline downloads {
 
 struct WeatherService {
   std::string provider;
@@ -17,4 +17,4 @@ struct WeatherService {
 /// The file of hourly weather for the request's place and days. Throws InputError if those are missing or impossible.
 RemoteFile weather_file(const WeatherService& service, const FetchRequest& request);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline downloads

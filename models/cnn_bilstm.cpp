@@ -2,7 +2,7 @@
 
 #include "models/networks.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 namespace {
 
 class CnnBiLstm : public Network {
@@ -35,6 +35,13 @@ class CnnBiLstm : public Network {
 
 }  // namespace
 
+// Paper 1's day windows suit a smart meter's half hours. By the minute, they would be few and very long.
+Json cnn_bilstm_settings(Seconds step) {
+  if (step >= 10 * kMinute) return Json::object();
+  return Json::parse(R"({"window": 128, "stride": 1, "filters": 16, "hidden": [64, 48],
+      "dropout": [0, 0.1, 0.1], "train": {"learning_rate": 0.003, "schedule": "cosine", "epochs": 8, "patience": 10}})");
+}
+
 std::unique_ptr<Network> make_cnn_bilstm(const NetworkPlan& plan) { return std::make_unique<CnnBiLstm>(plan); }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

@@ -2,7 +2,7 @@
 
 #include "models/networks.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 namespace {
 
 class Dae : public Network {
@@ -44,4 +44,4 @@ class Dae : public Network {
 
 std::unique_ptr<Network> make_dae(const NetworkPlan& plan) { return std::make_unique<Dae>(plan); }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

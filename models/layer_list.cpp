@@ -2,7 +2,7 @@
 
 #include "models/networks.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 namespace {
 
 Activation activation_of(const Json& layer) {
@@ -103,4 +103,4 @@ std::unique_ptr<Network> make_layer_list(const NetworkPlan& plan) {
   return network;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

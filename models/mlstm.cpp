@@ -2,7 +2,7 @@
 
 #include "models/networks.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 namespace {
 
 class MLstm : public Network {
@@ -38,4 +38,4 @@ class MLstm : public Network {
 
 std::unique_ptr<Network> make_mlstm(const NetworkPlan& plan) { return std::make_unique<MLstm>(plan); }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

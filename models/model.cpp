@@ -5,7 +5,7 @@
 #include "models/network_model.h"
 #include "models/networks.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 std::unique_ptr<Network> make_network(const NetworkPlan& plan) {
   return named<decltype(&make_dae)>(plan.settings.at("type"), {{"cnn_bilstm", make_cnn_bilstm},
@@ -25,4 +25,4 @@ std::unique_ptr<Model> make_model(const Json& settings, const Signature& signatu
                                                                                                         signature);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

@@ -10,14 +10,16 @@
 #include <string>
 #include <vector>
 
-#include "data/time.h"
+#include "data/time/time.h"
 #include "nn/safetensors.h"
 #include "support/json_fwd.h"
 
 namespace wattsplit {
-
 class Device;
 class Trainer;
+}  // namespace wattsplit
+
+namespace wattsplit::inline models {
 
 /// Row-major [steps, channels].
 struct StepMatrix {
@@ -122,4 +124,4 @@ class Model {
 /// Throws InputError on settings that do not fit together, or with the signature.
 std::unique_ptr<Model> make_model(const Json& settings, const Signature& signature);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

@@ -7,7 +7,7 @@
 #include "models/networks.h"
 #include "models/windows.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 namespace {
 
 constexpr int kLongestWindow = 1 << 17;
@@ -206,4 +206,4 @@ std::unique_ptr<Model> make_network_model(const Json& settings, const Signature&
   return std::make_unique<NetworkModel>(settings, signature);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

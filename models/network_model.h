@@ -3,7 +3,7 @@
 #include "models/model.h"
 #include "optim/trainer.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 /// Any of networks.h as a Model: it scales, cuts windows, trains, and stitches the windows' predictions together.
 std::unique_ptr<Model> make_network_model(const Json& settings, const Signature& signature);
@@ -20,4 +20,4 @@ TrainingOptions training_options(const Json& train);
 /// What `network` answers for in a window of `steps` steps and `inputs` channels.
 WindowShape window_shape(const Network& network, int steps, int inputs);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

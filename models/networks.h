@@ -6,10 +6,11 @@
 #include <initializer_list>
 #include <utility>
 
+#include "data/time/time.h"
 #include "nn/layers.h"
 #include "support/json.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 struct NetworkPlan {
   const Json& settings;
@@ -28,6 +29,9 @@ std::unique_ptr<Network> make_plain_lstm(const NetworkPlan& plan);
 std::unique_ptr<Network> make_seq2point(const NetworkPlan& plan);
 std::unique_ptr<Network> make_layer_list(const NetworkPlan& plan);
 
+/// Those that suit this step better than the schema's defaults, which are the paper's.
+Json cnn_bilstm_settings(Seconds step);
+
 /// The network of the settings' `type`.
 std::unique_ptr<Network> make_network(const NetworkPlan& plan);
 
@@ -40,4 +44,4 @@ T named(const Json& name, std::initializer_list<std::pair<const char*, T>> choic
   throw InputError("{} is not known to this version", name.dump());
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

@@ -2,7 +2,7 @@
 
 #include "models/networks.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 std::unique_ptr<Network> make_plain_lstm(const NetworkPlan& plan) {
   auto network = std::make_unique<Sequential>(plan.seed);
@@ -15,4 +15,4 @@ std::unique_ptr<Network> make_plain_lstm(const NetworkPlan& plan) {
   return network;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

@@ -4,7 +4,7 @@
 #include <cmath>
 #include "support/statistics.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 namespace {
 
 /// Of one channel.
@@ -64,4 +64,4 @@ Scalers fit_scalers(std::span<const Record> records, const Signature& signature,
   return scalers;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

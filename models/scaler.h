@@ -2,7 +2,7 @@
 
 #include "models/model.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 enum class Scaling {
   minmax,    ///< Each channel to 0 .. 1, as in paper 1.
@@ -31,4 +31,4 @@ struct Scalers {
 /// From the training and validation steps alone.
 Scalers fit_scalers(std::span<const Record> records, const Signature& signature, Scaling scaling);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

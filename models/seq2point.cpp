@@ -3,7 +3,7 @@
 
 #include "models/networks.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 std::unique_ptr<Network> make_seq2point(const NetworkPlan& plan) {
   constexpr ConvOptions kOptions{.activation = Activation::relu, .padding = Padding::valid};
@@ -26,4 +26,4 @@ std::unique_ptr<Network> make_seq2point(const NetworkPlan& plan) {
   return network;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

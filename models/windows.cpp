@@ -5,7 +5,7 @@
 
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 namespace {
 
 /// Writes value(row, channel) for `rows` to the device, a block at a time, so that the host never holds a second copy.
@@ -84,4 +84,4 @@ Examples TrainingSeries::examples(Part part, int stride) {
   return examples;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

@@ -5,7 +5,7 @@
 #include "models/scaler.h"
 #include "optim/trainer.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 /// The first rows of the windows that answer for any of `rows`. Their outputs start on multiples of `stride` in
 /// absolute time, so a window is the same wherever its file starts. They may reach outside the record.
@@ -39,4 +39,4 @@ class TrainingSeries {
   View inputs_;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

@@ -22,7 +22,8 @@ struct Parameter {
 class Parameters {
  public:
   static constexpr int64_t kMostValues = 1 << 28;
-  /// The seed of a network whose weights are to be loaded. None are drawn, which takes seconds for a large LSTM.
+  /// The seed of a network whose weights are to be loaded. None are drawn, which takes seconds for a large LSTM, and
+  /// there are no values until `load`: so settings that are too large, or do not fit a file, cost no memory.
   static constexpr uint64_t kBlank = -1;
 
   explicit Parameters(uint64_t seed) : random_(seed), blank_(seed == kBlank) {}
@@ -31,13 +32,15 @@ class Parameters {
   void reserve(const Shape& shape) const;
   Parameter add(const std::string& name, const Shape& shape, std::span<const float> values, bool trained = true);
   Parameter add(const std::string& name, const Shape& shape, float value, bool trained = true);
-  /// Adds what values(random()) gives, or zeros if the seed was kBlank.
+  /// Adds what values(random()) gives, unless the seed was kBlank.
   Parameter draw(const std::string& name, const Shape& shape, const std::function<std::vector<float>(Random&)>& values);
   Random& random() { return random_; }
 
   /// The trained values and then the state, each array padded to a cache line.
   std::vector<float>& values() { return values_; }
   const std::vector<float>& values() const { return values_; }
+  /// Of the values, also before a blank network has any.
+  int size() const { return size_; }
   int trained_size() const { return trained_size_; }
   int index(const Parameter& parameter) const { return parameter.offset + (parameter.trained ? 0 : trained_size_); }
 
@@ -47,9 +50,12 @@ class Parameters {
   void load(const Arrays& arrays);
 
  private:
+  Parameter lay_out(const std::string& name, const Shape& shape, bool trained);
+
   Random random_;
   bool blank_;
   std::vector<float> values_;
+  int size_ = 0;
   int trained_size_ = 0;
   std::map<std::string, Parameter> named_;
 };

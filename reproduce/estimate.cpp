@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "bayesopt/search.h"
-#include "experiments/search_space.h"
+#include "experiments/tune/search_space.h"
 #include "optim/trainer.h"
 
 namespace wattsplit::reproduce {
@@ -14,7 +14,7 @@ constexpr int kSampledSettings = 3;
 constexpr int kPatiencesToStop = 6;  // Paper 1's networks stop after about 300 epochs, with a patience of 50.
 constexpr double kShareOfPrunedSearch = 0.6;
 
-double estimate_training(const Experiment& experiment, const Json& settings, Device& device) {
+double estimate_training(const experiments::Experiment& experiment, const Json& settings, Device& device) {
   struct Timed {
     double seconds;
   };
@@ -40,7 +40,7 @@ double estimate_training(const Experiment& experiment, const Json& settings, Dev
 
 }  // namespace
 
-double estimate_seconds(const Experiment& experiment, const Machine& machine) {
+double estimate_seconds(const experiments::Experiment& experiment, const Machine& machine) {
   const Json& spec = experiment.spec().json;
   const auto device = machine.open();
   device->use_threads(1);
@@ -48,7 +48,7 @@ double estimate_seconds(const Experiment& experiment, const Machine& machine) {
   for (const auto& [name, settings] : spec.at("models").items()) {
     if (!settings.contains("train")) continue;
     const auto seeds = static_cast<double>(spec.at("seeds").size());
-    const SearchSpace space(name, settings);
+    const experiments::SearchSpace space(name, settings);
     if (space.empty()) {
       seconds += seeds * estimate_training(experiment, settings, *device);
       continue;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "experiments/pages/charts.h"
 #include "experiments/pages/fsr_figures.h"
+#include "models/charts.h"
 
 namespace wattsplit::reproduce {
 namespace {
@@ -18,7 +18,7 @@ std::string axis_label(const std::string& weather) {
   return fmt::format("{} ({})", title_of(weather), kUnits.contains(weather) ? kUnits.at(weather) : "its file's unit");
 }
 
-FsrDayFigures example_day_figures(const Study& study, const Json& query) {
+experiments::FsrDayFigures example_day_figures(const Study& study, const Json& query) {
   return {study.frame(),
           study.fsr(),
           {query.at("weather"), axis_label(query.at("weather"))},
@@ -26,7 +26,7 @@ FsrDayFigures example_day_figures(const Study& study, const Json& query) {
 }
 
 Charts draw_components(const Study& study, const Json& query) {
-  const FsrDayFigures day = example_day_figures(study, query);
+  const experiments::FsrDayFigures day = example_day_figures(study, query);
   Charts charts = day.components().panels;
   charts.push_back(day.dc());
   for (const report::Figure& more : {day.spectra(), day.reconstructions()})

@@ -3,20 +3,20 @@
 #include <algorithm>
 #include <cmath>
 
-#include "experiments/features.h"
-#include "experiments/metrics.h"
-#include "experiments/run_folder.h"
-#include "experiments/trial_log.h"
+#include "experiments/compare/metrics.h"
+#include "experiments/run/run_folder.h"
+#include "experiments/tune/trial_log.h"
 #include "fsr/analysis.h"
 #include "fsr/features.h"
+#include "models/features.h"
 
 namespace wattsplit::reproduce {
 namespace {
 
 double metric_of(const Study& study, const Json& query, std::span<const float> truth, std::span<const float> estimate,
                  double on_watts) {
-  const Json value =
-      score_load(truth, estimate, study.frame().grid.step, on_watts).at(query.at("metric").get<std::string>());
+  const Json value = experiments::score_load(truth, estimate, study.frame().grid.step, on_watts)
+                         .at(query.at("metric").get<std::string>());
   return value.is_number() ? value.get<double>() : NAN;
 }
 
@@ -71,7 +71,8 @@ BySeed measure_fsr_seconds(const Study& study, const Json& /*query*/) {
 BySeed measure_search_seconds(const Study& study, const Json& query) {
   if (study.experiment() == nullptr) return {};
   double seconds = 0;
-  for (const TrialLog log(RunFiles{study.folder()}.trials()); const Trial& trial : log.trials())
+  for (const experiments::TrialLog log(experiments::RunFiles{study.folder()}.trials());
+       const experiments::Trial& trial : log.trials())
     seconds += query.at("model") == trial.model ? trial.seconds : 0;
   return {{kNoSeed, seconds}};
 }

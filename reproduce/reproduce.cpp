@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "experiments/cluster.h"
 #include "reproduce/estimate.h"
 #include "reproduce/results.h"
+#include "support/jobs/cluster.h"
+#include "support/jobs/scheduler.h"
 
 namespace wattsplit::reproduce {
 namespace {
@@ -59,7 +60,7 @@ void reproduce_papers(const Request& request, const Session& session,
                       const std::function<void(std::string_view)>& print) {
   if (!fs::is_directory(request.data_dir))
     throw InputError("--data {}: there is no such folder", request.data_dir.string());
-  const bool leads = session.cluster == nullptr || session.cluster->rank() == 0;
+  const bool leads = jobs::leads(session.resources());
   std::vector<PaperPlan> plans;
   plans.reserve(request.papers.size());
   for (const int number : request.papers) plans.push_back(plan_paper(request, number, session.console));

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "experiments/session.h"
+#include "models/session.h"
 
 namespace wattsplit::reproduce {
 

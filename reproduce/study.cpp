@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "data/table/bytes.h"
-#include "experiments/evaluation.h"
-#include "experiments/features.h"
-#include "experiments/run.h"
-#include "experiments/run_folder.h"
+#include "experiments/compare/evaluation.h"
+#include "experiments/run/run.h"
+#include "experiments/run/run_folder.h"
+#include "models/features.h"
 #include "support/json_files.h"
 
 namespace wattsplit::reproduce {
@@ -66,7 +66,7 @@ void Study::load(const fs::path& data_dir) {
   json.merge_patch(data_.at("spec"));
   for (const Json* owner : {&definition_, &data_}) json.merge_patch(owner->value(budget_, Json::object()));
   if (definition_.value("mains_is_sum", false)) replace_mains_by_sum(json);
-  Spec spec = in_context(name_, [&] { return Spec::from_json(json, data_dir); });
+  experiments::Spec spec = in_context(name_, [&] { return experiments::Spec::from_json(json, data_dir); });
   spec.origin = name_;
   if (spec.targets().empty()) {
     HomeSpec home = spec.home_spec(0);
@@ -75,9 +75,9 @@ void Study::load(const fs::path& data_dir) {
     frame_ = own_frame_.get();
     spec_ = spec.json;
   } else {
-    experiment_ = std::make_unique<Experiment>(std::move(spec));
+    experiment_ = std::make_unique<experiments::Experiment>(std::move(spec));
     frame_ = &experiment_->homes().front().frame;
-    metrics_ = RunFiles{folder_}.metrics_of(work_of(*experiment_)).value_or(Json());
+    metrics_ = experiments::RunFiles{folder_}.metrics_of(experiments::work_of(*experiment_)).value_or(Json());
   }
   if (data_.contains("example_day")) example_day();
 }
@@ -85,7 +85,9 @@ void Study::load(const fs::path& data_dir) {
 void Study::train(const Session& session) {
   if (!experiment_ || finished()) return;
   metrics_ =
-      run_experiment(spec().contains("tune") ? Command::tune : Command::run, *experiment_, folder_, session).metrics;
+      experiments::run_experiment(spec().contains("tune") ? experiments::Command::tune : experiments::Command::run,
+                                  *experiment_, folder_, session)
+          .metrics;
 }
 
 std::string Study::provenance() const {
@@ -109,7 +111,7 @@ std::string Study::description() const {
 }
 
 Json Study::settings(const std::string& model) const {
-  return read_json(RunFiles{folder_}.best()).value_or(spec()).at("models").at(model);
+  return read_json(experiments::RunFiles{folder_}.best()).value_or(spec()).at("models").at(model);
 }
 
 fsr::Settings Study::fsr() const { return fsr_settings(spec().at("fsr"), frame_->grid); }
@@ -130,11 +132,14 @@ Rows Study::rows(const std::string& span) const {
 
 std::map<int, Column> Study::predicted(const std::string& model, const std::string& target, const Rows& rows) const {
   const auto [entry, is_new] = predictions_.try_emplace(model);
-  if (is_new && model == kZero) entry->second[kNoSeed] = predict_zero(*experiment_).front();
+  if (is_new && model == kZero) entry->second[kNoSeed] = experiments::predict_zero(*experiment_).front();
   for (const Json& result : metrics_.at("results")) {
     const int seed = result.at("seed");
     if (result.at("model") != model || entry->second.contains(seed)) continue;
-    entry->second[seed] = read_predictions(*experiment_, RunFiles{folder_}.predictions(job_name(model, seed))).front();
+    entry->second[seed] =
+        experiments::read_predictions(*experiment_,
+                                      experiments::RunFiles{folder_}.predictions(experiments::job_name(model, seed)))
+            .front();
   }
   const Names all = targets();
   const int channel = static_cast<int>(std::ranges::find(all, target) - all.begin());

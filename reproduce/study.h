@@ -4,10 +4,10 @@
 
 #include <map>
 
-#include "experiments/experiment.h"
-#include "experiments/predictions.h"
-#include "experiments/session.h"
+#include "experiments/run/experiment.h"
 #include "fsr/components.h"
+#include "models/predictions.h"
+#include "models/session.h"
 #include "reproduce/papers.h"
 
 namespace wattsplit::reproduce {
@@ -53,7 +53,7 @@ class Study {
   std::string provenance() const;
 
   /// Null if there is nothing to train.
-  const Experiment* experiment() const { return experiment_.get(); }
+  const experiments::Experiment* experiment() const { return experiment_.get(); }
   const std::filesystem::path& folder() const { return folder_; }
   /// Whether the folder already holds the finished run.
   bool finished() const { return !metrics_.is_null(); }
@@ -90,7 +90,7 @@ class Study {
   Json data_ = Json::object();
   std::string fault_;
   Json spec_;
-  std::unique_ptr<Experiment> experiment_;
+  std::unique_ptr<experiments::Experiment> experiment_;
   std::unique_ptr<Frame> own_frame_;
   const Frame* frame_ = nullptr;
   std::filesystem::path folder_;

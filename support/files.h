@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -20,13 +21,26 @@ class AtomicFile {
   ~AtomicFile();
 
   void write(std::string_view bytes);
+  /// Says what kind of file this is, in an extended attribute if the file system has those. Call it after the last
+  /// write.
+  void label(std::string_view kind);
   void commit();
+
+  /// Removes the temporary files of all that are open. It is for a signal handler, which must then end the process.
+  static void abandon_all();
 
  private:
   std::filesystem::path path_;
   std::string temporary_;
   int descriptor_ = -1;
+  std::atomic<const char*>* listed_ = nullptr;  ///< Where abandon_all finds the temporary's name.
 };
+
+/// True if the file was given that label, and has not changed since.
+bool has_label(const std::filesystem::path& path, std::string_view kind);
+
+/// With those above it. Throws InputError if it is not there and cannot be made.
+void make_folder(const std::filesystem::path& folder);
 
 /// Makes a folder if need be, and holds it against other processes until this one ends, however it ends.
 class FolderLock {
@@ -47,5 +61,7 @@ class FolderInUse : public InputError {
 };
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+/// Makes the file if need be. The bytes are on the disk when this returns.
+void append_to_file(const std::filesystem::path& path, std::string_view bytes);
 
 }  // namespace wattsplit

@@ -5,11 +5,10 @@
 namespace wattsplit {
 
 Json parse_json(std::string_view text) {
-  constexpr int kDeepest = 64;
   constexpr std::size_t kMostKeys = 10'000;  // An ordered object takes quadratic time to fill.
   std::vector<std::set<std::string>> open_objects;
   const auto check = [&](int depth, Json::parse_event_t event, const Json& value) {
-    if (depth > kDeepest) throw InputError("it is nested more than {} levels deep", kDeepest);
+    if (depth > kDeepestJson) throw InputError("it is nested more than {} levels deep", kDeepestJson);
     if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
     if (event == Json::parse_event_t::object_end) open_objects.pop_back();
     if (event != Json::parse_event_t::key) return true;

@@ -8,7 +8,9 @@
 
 namespace wattsplit {
 
-/// Throws InputError on a syntax error (with its line and column), a repeated key, or nesting past 64 levels.
+inline constexpr int kDeepestJson = 64;
+
+/// Throws InputError on a syntax error (with its line and column), a repeated key, or nesting past kDeepestJson.
 /// Comments are allowed.
 Json parse_json(std::string_view text);
 

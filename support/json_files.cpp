@@ -1,7 +1,6 @@
 #include "support/json_files.h"
 
-#include <cstring>
-#include <fstream>
+#include <algorithm>
 
 #include "support/files.h"
 #include "support/json.h"
@@ -20,14 +19,11 @@ std::optional<Json> read_json(const std::filesystem::path& file) {
   return in_context(file.string(), [&] { return parse_json(text); });
 }
 
-void resume_json_log(const std::filesystem::path& file, const std::function<void(const Json&)>& visit) {
-  if (!std::filesystem::exists(file)) return;
-  std::ifstream lines(file, std::ios::binary);
-  std::size_t whole_bytes = 0, number = 0;
-  for (std::string line; std::getline(lines, line) && !lines.eof(); whole_bytes += line.size() + 1)
-    in_context(fmt::format("{}, line {}", file.string(), ++number), [&] { visit(parse_json(line)); });
-  if (!lines.eof()) throw InputError("{}: cannot read it: {}", file.string(), std::strerror(errno));
-  std::filesystem::resize_file(file, whole_bytes);
+std::string first_difference(const Json& before, const Json& now) {
+  const nlohmann::json patch = nlohmann::json::diff(before, now);
+  std::string path = patch.empty() ? "" : patch[0].at("path").get<std::string>().substr(1);
+  std::ranges::replace(path, '/', '.');
+  return path;
 }
 
 }  // namespace wattsplit

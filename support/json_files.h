@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 
@@ -18,8 +17,8 @@ void write_json(const std::filesystem::path& file, const Json& json);
 /// Nothing if there is no such file.
 std::optional<Json> read_json(const std::filesystem::path& file);
 
-/// Calls `visit` with each line of a log, if the file exists. An InputError gets the file and the line. A last line
-/// that a kill cut short is removed from the file, so that the log can go on.
-void resume_json_log(const std::filesystem::path& file, const std::function<void(const Json&)>& visit);
+/// The path of the first difference, such as "models.tiny.filters"; empty if there is none. The order of keys does not
+/// count.
+std::string first_difference(const Json& before, const Json& now);
 
 }  // namespace wattsplit

@@ -6,6 +6,8 @@
 
 namespace wattsplit {
 
+using Names = std::vector<std::string>;
+
 /// The candidate that is fewest edits away from `name`, whatever the letter case; empty if there are no candidates.
 std::string nearest_name(std::string_view name, const std::vector<std::string>& candidates);
 

@@ -14,7 +14,7 @@ find_package(hwy REQUIRED)
 add_library(test_devices STATIC devices.cpp)
 target_link_libraries(test_devices PUBLIC wattsplit::fibers GTest::gtest PRIVATE hwy::hwy)
 
-foreach(folder support report nn optim data fetch fsr bayesopt models experiments apply profile reproduce cli bench docs)
+foreach(folder support report nn kernels optim data fetch fsr bayesopt models home experiments reproduce cli bench docs)
   add_subdirectory(${folder})
 endforeach()
 add_subdirectory(fuzz)

@@ -1,4 +1,4 @@
-"""Writes data/holidays.txt from the Python package `holidays`. Run it with no arguments to refresh the table.
+"""Writes data/time/holidays.txt from the Python package `holidays`. Run it with no arguments to refresh the table.
 
 Each line is `REGION FIRST_YEAR LAST_YEAR DAYS`. DAYS spells the distance from each date to the next, starting from
 1 January of the first year: a digit or letter is 0 to 61 days and marks a date, and "-" is 62 days and marks none.

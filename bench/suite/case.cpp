@@ -3,8 +3,8 @@
 #include <map>
 #include <sstream>
 
-#include "experiments/schema.h"
 #include "models/networks.h"
+#include "models/schema.h"
 
 namespace wattsplit::bench {
 namespace {

@@ -6,10 +6,10 @@
 #include "data/formats/houses.h"
 #include "data/table/numbers.h"
 #include "data/table/records.h"
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 namespace fs = std::filesystem;
@@ -59,7 +59,8 @@ class ChannelFolder : public Recording {
     }
   }
 
-  void read(std::span<const Wanted> wanted, const Zone& default_zone, Batches& batches, ReadLog& log) const override {
+  void read(std::span<const Wanted> wanted, const Zone& default_zone, RowBatches& batches,
+            ReadLog& log) const override {
     std::vector<std::string> absent;
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       Source source = source_;
@@ -112,4 +113,4 @@ std::unique_ptr<Recording> open_channel_folder(const Source& source, const fs::p
   return std::make_unique<ChannelFolder>(source, labels, files);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -6,10 +6,10 @@
 #include "data/formats/formats.h"
 #include "data/formats/houses.h"
 #include "data/table/rows.h"
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 constexpr auto kAmpdsMeters = std::to_array<std::array<std::string_view, 2>>({
@@ -153,4 +153,4 @@ bool adapt_dataset(TableFile& file) {
          (may_be(Dataset::dataport) && adapt_dataport(file));
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

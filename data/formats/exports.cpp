@@ -2,9 +2,9 @@
 
 #include "data/formats/formats.h"
 #include "data/table/long_form.h"
-#include "data/text.h"
+#include "data/table/text.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 /// Home Assistant writes a row only when a state changes, so a silence is a steady load.
@@ -47,4 +47,4 @@ void adapt_meter_export(TableFile& file) {
   if (has({"EAN", "EAN-code", "Code EAN"}) && has({"Volume"})) adapt_fluvius(file);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -7,7 +7,7 @@
 
 #include "data/table/table_file.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 using Recordings = std::vector<std::shared_ptr<const Recording>>;
 
@@ -37,4 +37,4 @@ std::unique_ptr<Recording> open_channel_folder(const Source& source, const std::
 
 std::unique_ptr<Recording> open_nilmtk(const Source& source);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

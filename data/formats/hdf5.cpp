@@ -9,7 +9,7 @@
 #include "data/table/bytes.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 constexpr H5Z_filter_t kBloscFilter = 32001;
@@ -132,4 +132,4 @@ Hdf5File::Rows Hdf5File::read(const std::string& table, const std::string& field
   return rows;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// Every call throws InputError, naming the file, if it is damaged. Objects are named by paths such as "/building1".
 class Hdf5File {
@@ -42,4 +42,4 @@ class Hdf5File {
   std::int64_t file_ = -1;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -6,10 +6,10 @@
 #include <array>
 #include <charconv>
 
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 // Each name, and its other spellings as `simplified` leaves them.
@@ -66,4 +66,4 @@ void name_by_labels(std::span<Channel> channels, std::span<const int> numbers) {
   }
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

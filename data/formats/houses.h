@@ -11,7 +11,7 @@
 #include "data/source.h"
 #include "data/table/recording.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// The number that the text starts with.
 std::optional<int> whole_number(std::string_view text);
@@ -28,4 +28,4 @@ std::string usual_name(std::string_view label);
 /// Makes each channel's header its label, with its number after it if the label is shared.
 void name_by_labels(std::span<Channel> channels, std::span<const int> numbers);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -13,7 +13,7 @@
 #include "data/table/records.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 /// One of a meter's columns, such as ("power", "active"), and where it is.
@@ -95,7 +95,7 @@ class NilmtkHouse : public Recording {
     }
   }
 
-  void read(std::span<const Wanted> wanted, const Zone&, Batches& batches, ReadLog& log) const override {
+  void read(std::span<const Wanted> wanted, const Zone&, RowBatches& batches, ReadLog& log) const override {
     std::set<std::string> counted;
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       const std::optional<std::size_t> channel = find(wanted[i].header);
@@ -106,8 +106,8 @@ class NilmtkHouse : public Recording {
         throw InputError("{}: {} is past the limit of {} rows", name_, measurement.table, kMaxLines);
       log.rows += counted.insert(measurement.table).second ? rows : 0;
       Table& table = batches.table(i, 1);
-      for (std::size_t first = 0; first < rows; first += Batches::kRows) {
-        append_rows(measurement, first, std::min(Batches::kRows, rows - first), wanted[i].missing, table, log);
+      for (std::size_t first = 0; first < rows; first += RowBatches::kRows) {
+        append_rows(measurement, first, std::min(RowBatches::kRows, rows - first), wanted[i].missing, table, log);
         if (batches.is_ready(table)) batches.pass_on(i);
       }
     }
@@ -193,4 +193,4 @@ class NilmtkHouse : public Recording {
 
 std::unique_ptr<Recording> open_nilmtk(const Source& source) { return std::make_unique<NilmtkHouse>(source); }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -4,10 +4,10 @@
 #include "data/formats/houses.h"
 #include "data/table/memory_table.h"
 #include "data/table/records.h"
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 namespace fs = std::filesystem;
@@ -102,4 +102,4 @@ Recordings open_recordings(const Source& source) {
   return recordings;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -5,10 +5,10 @@
 #include <cstdint>
 #include <map>
 
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 using Kind = PickleValue::Kind;
@@ -245,4 +245,4 @@ Pickle::Pickle(std::string_view bytes) {
   root_ = Machine(bytes, values_).run();
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 inline constexpr std::size_t kMaxPickleBytes = 1 << 20;
 
@@ -42,4 +42,4 @@ class Pickle {
   const PickleValue* root_;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

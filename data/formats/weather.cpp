@@ -7,10 +7,10 @@
 #include "data/formats/formats.h"
 #include "data/frame.h"
 #include "data/table/rows.h"
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 /// A quantity whose header starts with `prefix`, as `simplified` leaves it.
@@ -247,4 +247,4 @@ std::unique_ptr<TableFile> open_isd_lite(const Source& source, const std::vector
   return file;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -3,47 +3,47 @@
 #include <algorithm>
 #include <cmath>
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 bool is_reset(double from, double to) { return to >= 0 && to < from / 2; }
 
 }  // namespace
 
-bool Shape::climbs() const {
+bool Trend::climbs() const {
   const bool stairs = 5 * resets >= 4 * falls && 2 * rises >= 3 * falls + 10 && 4 * high_holds > steps;
   return (rises >= 10 && rises >= 10 * falls) || stairs || climbs_from_far_up();
 }
 
-bool Shape::climbs_from_far_up() const {
+bool Trend::climbs_from_far_up() const {
   // The fewer the rises, the further up they must start.
   const double steps_up = rises >= 10 ? 50 : 2000;
   return rises > 0 && rises >= 10 * falls && first * static_cast<double>(rises) > steps_up * total_rise;
 }
 
-Shape shape_of(std::span<const double> values) {
-  Shape shape;
+Trend trend_of(std::span<const double> values) {
+  Trend trend;
   std::optional<double> last;
   bool rose = false;
   for (const double value : values) {
     if (std::isnan(value)) continue;
     if (!last) {
-      shape.first = value;
+      trend.first = value;
     } else if (value > *last) {
-      ++shape.rises;
-      shape.total_rise += value - *last;
+      ++trend.rises;
+      trend.total_rise += value - *last;
       rose = true;
     } else if (value < *last) {
-      ++shape.falls;
-      shape.resets += is_reset(*last, value) ? 1 : 0;
+      ++trend.falls;
+      trend.resets += is_reset(*last, value) ? 1 : 0;
       rose = false;
     } else {
-      shape.high_holds += rose ? 1 : 0;
+      trend.high_holds += rose ? 1 : 0;
     }
-    shape.steps += last ? 1 : 0;
+    trend.steps += last ? 1 : 0;
     last = value;
   }
-  return shape;
+  return trend;
 }
 
 Gains Counter::advance(std::span<const Seconds> times, std::span<const double> values, std::size_t count) {
@@ -83,4 +83,4 @@ bool Counter::is_stray(double value, std::span<const double> following) const {
   return false;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

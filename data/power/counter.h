@@ -6,15 +6,15 @@
 #include <span>
 #include <vector>
 
-#include "data/time.h"
+#include "data/time/time.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// A counter that stays down for more rows than this has not merely strayed.
 inline constexpr std::size_t kLongestDip = 64;
 
 /// How a column's values move from one reading to the next.
-struct Shape {
+struct Trend {
   std::size_t rises = 0;
   std::size_t falls = 0;
   std::size_t resets = 0;      ///< Falls to less than half.
@@ -29,7 +29,7 @@ struct Shape {
   bool climbs_from_far_up() const;
 };
 
-Shape shape_of(std::span<const double> values);
+Trend trend_of(std::span<const double> values);
 
 /// What a counter gained between its readings: amounts[i] from times[i] to times[i + 1].
 struct Gains {
@@ -60,4 +60,4 @@ class Counter {
   std::size_t strays_ = 0;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

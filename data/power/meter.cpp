@@ -5,10 +5,10 @@
 #include <utility>
 
 #include "data/power/spikes.h"
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 constexpr double kJoulesPerKwh = 3.6e6;
@@ -40,22 +40,22 @@ Meter::Meter(const Source& source, const Channel& channel, std::optional<Seconds
 }
 
 bool Meter::sees_counter(std::span<const double> values) const {
-  return counter_ || (is_energy(unit_) && !cumulative_ && shape_of(values).climbs());
+  return counter_ || (is_energy(unit_) && !cumulative_ && trend_of(values).climbs());
 }
 
 void Meter::judge_shape(std::span<const double> values, bool beside_counter) {
   if (counter_ || cumulative_) return;
   if (is_energy(unit_)) {
-    const bool is_like_its_neighbour = beside_counter && !judged_ && shape_of(values).falls == 0;
+    const bool is_like_its_neighbour = beside_counter && !judged_ && trend_of(values).falls == 0;
     if (!sees_counter(values) && !is_like_its_neighbour) return;
     counter_.emplace();
     if (joules_ == 0) return;
     fault_ = fmt::format("{}: {} looks like a running total only in part; set \"cumulative\" to true or false", file_,
                          in_quotes(channel_.header));
   } else if (!given_unit_ && !channel_.unit && !judged_) {
-    const Shape shape = shape_of(values);
-    climbs_without_unit_ = shape.climbs();
-    if ((shape.rises >= 20 && shape.climbs_from_far_up()) ||
+    const Trend trend = trend_of(values);
+    climbs_without_unit_ = trend.climbs();
+    if ((trend.rises >= 20 && trend.climbs_from_far_up()) ||
         (climbs_without_unit_ && has_word(channel_.header, {"energy"}))) {
       fault_ = fmt::format(
           "{}: {} keeps rising, like a meter's running total, but nothing states its unit; set \"unit\" to Wh or kWh "
@@ -212,4 +212,4 @@ void Meter::add_notes(std::vector<std::string>& notes) const {
   }
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

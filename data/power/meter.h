@@ -9,7 +9,7 @@
 #include "data/power/trace.h"
 #include "data/table/recording.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// Turns one channel's readings into watts, batch by batch: applies the unit, follows a counter, and drops spikes.
 class Meter {
@@ -78,4 +78,4 @@ class Meter {
   std::optional<std::string> fault_;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 // A logger without a fixed beat, such as one that writes on change, may stay silent for this many usual intervals.
@@ -76,4 +76,4 @@ const std::vector<Run>& Timing::runs(std::optional<Seconds> max_gap, bool is_ene
   return runs;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

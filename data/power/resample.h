@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "data/time.h"
+#include "data/time/time.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// So many equal distances in a row are not gaps: the meter had another interval at the time.
 inline constexpr std::size_t kSteadyRun = 12;
@@ -76,4 +76,4 @@ class Timing {
   std::map<Seconds, std::vector<Run>> runs_;  ///< By the longest distance.
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 bool any_beyond(std::span<const float> watts, double limit) {
   // With no early exit, the compiler tests many at once.
@@ -26,4 +26,4 @@ double spike_limit(std::span<const float> watts) {
   return std::clamp(10 * sizes[rank], kPlausibleWatts, kMoreThanTheWorldUses);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

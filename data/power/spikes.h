@@ -2,7 +2,7 @@
 
 #include <span>
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// A home can draw this much, so nothing below it is a spike, however rare: a kettle is safe.
 inline constexpr double kPlausibleWatts = 30e3;
@@ -14,4 +14,4 @@ double spike_limit(std::span<const float> watts);
 /// True if any value lies beyond the limit, of either sign.
 bool any_beyond(std::span<const float> watts, double limit);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -8,7 +8,7 @@
 #include <numeric>
 #include <utility>
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 constexpr std::size_t kLargestBlock = 1 << 22;  // Values.
@@ -179,4 +179,4 @@ StepMeans PowerTrace::means(const Grid& grid) && {
   return std::move(averager.means);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

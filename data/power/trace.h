@@ -11,7 +11,7 @@
 #include "data/frame.h"
 #include "data/power/resample.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// For each step of a grid, the mean power over the seconds that readings cover; 0 if they cover none.
 struct StepMeans {
@@ -51,4 +51,4 @@ class PowerTrace {
   std::deque<Block> blocks_;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -4,11 +4,11 @@
 
 #include "data/table/clock_changes.h"
 #include "data/table/table.h"
-#include "data/text.h"
-#include "data/zone.h"
+#include "data/table/text.h"
+#include "data/time/zone.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// Turns the local times of one file into instants.
 class LocalClock {
@@ -57,7 +57,7 @@ class LocalClock {
 /// Appends one file's rows to one table, and passes them on once their times are certain.
 class Appender {
  public:
-  Appender(Batches& batches, std::size_t first_column, std::size_t columns)
+  Appender(RowBatches& batches, std::size_t first_column, std::size_t columns)
       : batches_(batches),
         first_column_(first_column),
         table_(batches.table(first_column, columns)),
@@ -68,7 +68,7 @@ class Appender {
     table_.times.push_back(instants.earlier);
     for (std::size_t i = 0; i < values.size(); ++i) table_.columns[i].push_back(values[i]);
     // Within the hour that happens twice, the rows still to come decide which pass is meant.
-    if (++appended_ % Batches::kLookAhead == 0 && batches_.is_ready(table_) && instants.later <= instants.earlier) {
+    if (++appended_ % RowBatches::kLookAhead == 0 && batches_.is_ready(table_) && instants.later <= instants.earlier) {
       settle();
       batches_.pass_on(first_column_);
       settled_ = table_.times.size();
@@ -84,7 +84,7 @@ class Appender {
       "its rows are in no order, so the two hours that share their local times when the clocks go back may be mixed up";
 
  private:
-  Batches& batches_;
+  RowBatches& batches_;
   std::size_t first_column_;
   Table& table_;
   std::size_t settled_;  ///< The table's rows before this one have their final times.
@@ -93,4 +93,4 @@ class Appender {
   bool in_order_ = true;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

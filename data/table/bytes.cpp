@@ -10,8 +10,9 @@
 #include <utility>
 
 #include "support/error.h"
+#include "support/jobs/thread.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 namespace fs = std::filesystem;
@@ -137,7 +138,7 @@ std::size_t ByteStream::read(std::span<char> buffer) {
   constexpr std::size_t kBlockBytes = 1 << 20;
   const auto unpack_ahead = [this] {
     next_block_.resize(kBlockBytes);
-    next_size_ = std::async(std::launch::async, [this] { return unpack(next_block_); });
+    next_size_ = jobs::start_thread([this] { return unpack(next_block_); });
   };
   if (!next_size_.valid()) {
     if (!packed_ || bytes_read_ < kBlockBytes) return unpack(buffer);
@@ -163,6 +164,8 @@ std::size_t ByteStream::unpack(std::span<char> buffer) {
   check_packing(file_, bytes_read_, archive_filter_bytes(archive_.get(), -1));
   return count;
 }
+
+fs::path file_on_disk(const fs::path& path) { return place_of(path).on_disk; }
 
 std::string read_top(const fs::path& file, std::size_t size) {
   ByteStream bytes(file);
@@ -193,4 +196,4 @@ std::vector<fs::path> find_files(const fs::path& path) {
   return found;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

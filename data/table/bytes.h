@@ -12,7 +12,7 @@
 
 struct archive;
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 inline constexpr std::size_t kMaxFileBytes = std::size_t{16} << 30;  ///< After unpacking.
 inline constexpr std::size_t kMaxFiles = 20'000;                     ///< In a folder or an archive.
@@ -44,6 +44,9 @@ class ByteStream {
   std::future<std::size_t> next_size_;  ///< Last, so that the thread ends before what it uses does.
 };
 
+/// The archive that a path leads into, or else the path itself.
+std::filesystem::path file_on_disk(const std::filesystem::path& path);
+
 /// The whole lines within the first `size` bytes.
 std::string read_top(const std::filesystem::path& file, std::size_t size);
 
@@ -51,4 +54,4 @@ std::string read_top(const std::filesystem::path& file, std::size_t size);
 /// folder or archive. Hidden files are left out. Throws InputError if there are none.
 std::vector<std::filesystem::path> find_files(const std::filesystem::path& path);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

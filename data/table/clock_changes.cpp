@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 enum class RowOrder { oldest_first, newest_first, none };
@@ -59,4 +59,4 @@ bool settle_repeated_times(std::span<Seconds> times, std::span<RepeatedTime> rep
   return order != RowOrder::none;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

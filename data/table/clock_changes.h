@@ -5,9 +5,9 @@
 #include <cstddef>
 #include <span>
 
-#include "data/time.h"
+#include "data/time/time.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// A row with a local time that happened twice.
 struct RepeatedTime {
@@ -19,4 +19,4 @@ struct RepeatedTime {
 /// Returns false if the rows are in no order, so that the two passes may have been mixed up.
 bool settle_repeated_times(std::span<Seconds> times, std::span<RepeatedTime> repeated);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

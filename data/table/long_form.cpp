@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "data/table/rows.h"
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 std::optional<std::size_t> unit_column(const Layout& layout) {
@@ -135,4 +135,4 @@ void find_series(TableFile& file) {
   }
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

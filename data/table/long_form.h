@@ -4,7 +4,7 @@
 
 #include "data/table/table_file.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 inline constexpr std::size_t kMaxSeries = 1000;
 
@@ -12,4 +12,4 @@ inline constexpr std::size_t kMaxSeries = 1000;
 /// takes the units from a column of units, if there is one.
 void find_series(TableFile& file);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -6,7 +6,7 @@
 #include "data/frame.h"
 #include "data/table/appender.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 bool all_missing(std::span<const double> values) {
@@ -23,7 +23,8 @@ class MemoryRecording : public Recording {
       channels.at(column).listed = !all_missing(table_->columns[column]);
   }
 
-  void read(std::span<const Wanted> wanted, const Zone& default_zone, Batches& batches, ReadLog& log) const override {
+  void read(std::span<const Wanted> wanted, const Zone& default_zone, RowBatches& batches,
+            ReadLog& log) const override {
     std::vector<const double*> columns;
     for (const Wanted& one : wanted) {
       const std::size_t column = *find(one.header);
@@ -78,4 +79,4 @@ class MemoryRecording : public Recording {
 
 std::unique_ptr<Recording> open_memory_table(const Source& source) { return std::make_unique<MemoryRecording>(source); }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -7,7 +7,7 @@
 #include "data/source.h"
 #include "data/table/recording.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 struct MemoryTable {
   std::vector<std::string> headers;          ///< They may state units, as a file's do.
@@ -21,4 +21,4 @@ struct MemoryTable {
 /// Of `source.memory`.
 std::unique_ptr<Recording> open_memory_table(const Source& source);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <string>
 
-#include "data/text.h"
+#include "data/table/text.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 constexpr double kLargest = 3.5e38;  // Just above the largest float, which some loggers write for a fault.
@@ -62,4 +62,4 @@ bool means_no_reading(std::string_view cell) {
   return std::ranges::find(kNoReading, lower_case(cell)) != kNoReading.end();
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -4,9 +4,9 @@
 #include <string_view>
 
 #include "data/source.h"
-#include "data/text.h"
+#include "data/table/text.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// A number within the range of a float, perhaps with its thousands grouped: "1,234.5", "1.234,5", "1 234", "1'234".
 std::optional<double> parse_number(std::string_view cell, DecimalMark mark);
@@ -33,4 +33,4 @@ bool is_number(std::string_view cell);
 /// True of an empty cell and of words such as "NA", "null" and "unavailable".
 bool means_no_reading(std::string_view cell);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -1,10 +1,10 @@
 #include "data/table/recording.h"
 
-#include "data/layout.h"
-#include "data/text.h"
+#include "data/table/layout.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 /// "°C" from "Temp (°C)".
@@ -39,4 +39,4 @@ std::vector<std::string> headers_of(std::span<const Channel> channels) {
   return headers;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -8,12 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "data/measure.h"
+#include "data/power/measure.h"
+#include "data/power/units.h"
 #include "data/table/table.h"
-#include "data/units.h"
-#include "data/zone.h"
+#include "data/time/zone.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// One series of readings, with what its file or format says of it.
 struct Channel {
@@ -55,7 +55,8 @@ class Recording {
   virtual ~Recording() = default;
 
   /// Appends the wanted channels' rows to `batches`, where wanted[i] is column i. Throws InputError on bad input.
-  virtual void read(std::span<const Wanted> wanted, const Zone& default_zone, Batches& batches, ReadLog& log) const = 0;
+  virtual void read(std::span<const Wanted> wanted, const Zone& default_zone, RowBatches& batches,
+                    ReadLog& log) const = 0;
 
   /// The channel with that header, if there is one. Throws InputError if there are several.
   std::optional<std::size_t> find(std::string_view header) const;
@@ -69,4 +70,4 @@ class Recording {
 
 std::vector<std::string> headers_of(std::span<const Channel> channels);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -9,10 +9,10 @@
 #include <cstdint>
 #include <cstring>
 
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 constexpr std::string_view kByteOrderMark = "\uFEFF";
@@ -148,4 +148,4 @@ void RecordReader::refill() {
   unread_ = {buffer_.data(), kept + count};
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

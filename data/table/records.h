@@ -9,7 +9,7 @@
 
 #include "data/table/bytes.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 inline constexpr std::size_t kMaxLineBytes = 1 << 18;
 inline constexpr std::size_t kMaxLines = 200'000'000;
@@ -53,4 +53,4 @@ class RecordReader {
   std::size_t next_line_ = 1;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "data/frame.h"
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 /// True of 24-03-01, which is as likely to start with the year as to end with it.
@@ -118,4 +118,4 @@ void RowReader::check_width() const {
   }
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

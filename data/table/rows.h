@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "data/layout.h"
 #include "data/source.h"
+#include "data/table/layout.h"
 #include "data/table/numbers.h"
 #include "data/table/records.h"
 #include "data/table/stamps.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// Reads the stamps and numbers in the rows below a header.
 ///
@@ -67,4 +67,4 @@ class RowReader {
   std::optional<DecimalMark> decimal_;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

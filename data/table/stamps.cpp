@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "data/text.h"
+#include "data/table/text.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 constexpr auto kMonths =
@@ -199,4 +199,4 @@ std::optional<Seconds> parse_utc_offset(std::string_view text) {
   return (sign == '-' ? -1 : 1) * (hours.value * kHour + minutes.value * kMinute);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

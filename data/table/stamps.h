@@ -8,10 +8,10 @@
 #include <string_view>
 
 #include "data/source.h"
-#include "data/text.h"
-#include "data/time.h"
+#include "data/table/text.h"
+#include "data/time/time.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 struct Stamp {
   Seconds clock = 0;                  ///< The date and time as written, counted as if they were UTC.
@@ -64,4 +64,4 @@ bool is_time_of_day(std::string_view text);
 /// Reads "Z", "UTC", "GMT", "-08:00", "+0530", "-05" or "UTC+1".
 std::optional<Seconds> parse_utc_offset(std::string_view text);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -6,7 +6,7 @@
 
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 template <class Value>
@@ -56,13 +56,13 @@ void sort_rows(Table& table, Clashes& clashes) {
   for (std::vector<double>& column : table.columns) column.resize(kept);
 }
 
-Table& Batches::table(std::size_t first_column, std::size_t columns) {
+Table& RowBatches::table(std::size_t first_column, std::size_t columns) {
   Table& table = held_[first_column].table;
   table.columns.resize(columns);
   return table;
 }
 
-bool Batches::is_ready(const Table& table) const {
+bool RowBatches::is_ready(const Table& table) const {
   std::size_t cells = 0;
   for (const auto& entry : held_) cells += entry.second.table.times.size() * (1 + entry.second.table.columns.size());
   if (cells > kMaxHeldCells) {
@@ -72,13 +72,13 @@ bool Batches::is_ready(const Table& table) const {
   return streaming_ && table.times.size() >= kRows + kLookAhead;
 }
 
-void Batches::pass_on(std::size_t first_column) { cut(first_column, held_.at(first_column), false); }
+void RowBatches::pass_on(std::size_t first_column) { cut(first_column, held_.at(first_column), false); }
 
-void Batches::finish() {
+void RowBatches::finish() {
   for (auto& [first_column, held] : held_) cut(first_column, held, true);
 }
 
-void Batches::cut(std::size_t first_column, Held& held, bool to_the_end) {
+void RowBatches::cut(std::size_t first_column, Held& held, bool to_the_end) {
   Table& table = held.table;
   sort_rows(table, clashes_);
   if (!table.times.empty() && table.times[0] < held.earliest) throw OutOfOrder();
@@ -99,4 +99,4 @@ void Batches::cut(std::size_t first_column, Held& held, bool to_the_end) {
   std::ranges::for_each(table.columns, drop_done);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

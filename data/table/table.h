@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "data/time.h"
+#include "data/time/time.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 /// Columns that share their times, as a file has them: no units are applied and the steps may be uneven. Doubles, since
 /// a counter's last digits are all that matters of it.
@@ -37,20 +37,20 @@ struct Batch {
   std::size_t count = 0;  ///< The batch's own rows. The others are a look ahead: they start the next batch.
 };
 
-/// Thrown by streaming Batches if a row belongs in a batch that has already gone.
+/// Thrown by streaming RowBatches if a row belongs in a batch that has already gone.
 struct OutOfOrder {};
 
 /// Gathers the rows of one or several tables, and cuts them into batches. While `streaming`, batches go as soon as they
 /// are full, so memory does not grow with the file. Otherwise all rows are held and sorted first. The cuts are the
 /// same.
-class Batches {
+class RowBatches {
  public:
   static constexpr std::size_t kRows = 1 << 16;
   static constexpr std::size_t kLookAhead = 1 << 12;
   static constexpr std::size_t kMaxHeldCells = 64'000'000;
 
   /// `name` opens messages.
-  Batches(std::string name, bool streaming, std::function<void(const Batch&)> visit)
+  RowBatches(std::string name, bool streaming, std::function<void(const Batch&)> visit)
       : name_(std::move(name)), streaming_(streaming), visit_(std::move(visit)) {}
 
   /// The table to which a reader appends the rows of those columns.
@@ -80,4 +80,4 @@ class Batches {
   Clashes clashes_;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -6,10 +6,10 @@
 #include "data/frame.h"
 #include "data/table/appender.h"
 #include "data/table/rows.h"
-#include "data/text.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 namespace {
 
 constexpr std::size_t kMaxFooterRows = 10;
@@ -17,7 +17,8 @@ constexpr std::size_t kMaxFooterRows = 10;
 /// One pass through a file.
 class Pass {
  public:
-  Pass(const TableFile& file, std::span<const Wanted> wanted, const Zone& default_zone, Batches& batches, ReadLog& log)
+  Pass(const TableFile& file, std::span<const Wanted> wanted, const Zone& default_zone, RowBatches& batches,
+       ReadLog& log)
       : file_(file),
         wanted_(wanted),
         clock_(file.source.timezone ? file.source.timezone : file.stamp_zone, default_zone, file.standard_time),
@@ -156,8 +157,9 @@ TableFile::TableFile(Source file_source, Layout file_layout)
   if (time_header.ends_with(" utc ") || time_header.ends_with(" gmt ")) stamp_zone = "UTC";
 }
 
-void TableFile::read(std::span<const Wanted> wanted, const Zone& default_zone, Batches& batches, ReadLog& log) const {
+void TableFile::read(std::span<const Wanted> wanted, const Zone& default_zone, RowBatches& batches,
+                     ReadLog& log) const {
   Pass(*this, wanted, default_zone, batches, log).run();
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -4,11 +4,11 @@
 
 #include <functional>
 
-#include "data/layout.h"
 #include "data/source.h"
+#include "data/table/layout.h"
 #include "data/table/recording.h"
 
-namespace wattsplit {
+namespace wattsplit::inline data {
 
 class RowReader;
 
@@ -32,7 +32,7 @@ class TableFile : public Recording {
   /// With a channel for each column. `file_source` names one file.
   TableFile(Source file_source, Layout file_layout);
 
-  void read(std::span<const Wanted> wanted, const Zone& default_zone, Batches& batches, ReadLog& log) const override;
+  void read(std::span<const Wanted> wanted, const Zone& default_zone, RowBatches& batches, ReadLog& log) const override;
 
   Source source;
   Layout layout;
@@ -51,4 +51,4 @@ class TableFile : public Recording {
   std::optional<Filter> only;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline data

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "experiments/pages/charts.h"
 #include "experiments/pages/sections.h"
+#include "models/charts.h"
 
-namespace wattsplit {
+namespace wattsplit::experiments {
 namespace {
 
 Rows metered_span(const Frame& frame) {
@@ -69,4 +69,4 @@ void add_coverage(report::Page& page, const Experiment& experiment, const Json& 
   page.add(gaps_by_column(experiment));
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::experiments

@@ -4,9 +4,9 @@
 
 #include <cmath>
 
-#include "experiments/pages/charts.h"
+#include "models/charts.h"
 
-namespace wattsplit {
+namespace wattsplit::experiments {
 namespace {
 
 std::vector<float> as_floats(const std::vector<double>& values) { return {values.begin(), values.end()}; }
@@ -133,4 +133,4 @@ report::Chart FsrDayFigures::reconstruction(const std::string& column, std::stri
   return chart;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::experiments

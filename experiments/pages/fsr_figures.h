@@ -5,7 +5,7 @@
 #include "models/model.h"
 #include "report/page.h"
 
-namespace wattsplit {
+namespace wattsplit::experiments {
 
 /// A weather column, and the label of its axis.
 struct WeatherAxis {
@@ -41,4 +41,4 @@ class FsrDayFigures {
   fsr::DayAnalysis analysis_;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::experiments

@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "experiments/pages/charts.h"
 #include "experiments/pages/fsr_figures.h"
 #include "experiments/pages/sections.h"
 #include "fsr/features.h"
+#include "models/charts.h"
 #include "support/version.h"
 
-namespace wattsplit {
+namespace wattsplit::experiments {
 namespace {
 
 WeatherAxis axis_of(const std::string& weather) { return {weather, weather + " (its file's unit)"}; }
@@ -130,4 +130,4 @@ report::Page fsr_page(const Spec& spec, const FsrInput& input, const Json& resul
   return page;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::experiments

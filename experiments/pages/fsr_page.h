@@ -1,10 +1,10 @@
 #pragma once
 
-#include "experiments/fsr_report.h"
+#include "experiments/fsr/fsr_report.h"
 #include "models/model.h"
 #include "report/page.h"
 
-namespace wattsplit {
+namespace wattsplit::experiments {
 
 /// The report of `wattsplit fsr`. `results` is what analyse_fsr gave.
 report::Page fsr_page(const Spec& spec, const FsrInput& input, const Json& results);
@@ -13,4 +13,4 @@ report::Page fsr_page(const Spec& spec, const FsrInput& input, const Json& resul
 void add_fsr_overview(report::Page& page, const FsrInput& input, const std::string& weather, const Json& results,
                       const Rows& rows);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::experiments

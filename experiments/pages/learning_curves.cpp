@@ -1,7 +1,7 @@
-#include "experiments/pages/charts.h"
 #include "experiments/pages/sections.h"
+#include "models/charts.h"
 
-namespace wattsplit {
+namespace wattsplit::experiments {
 namespace {
 
 report::Chart learning_curve(const Json& curve) {
@@ -41,4 +41,4 @@ void add_learning_curves(report::Page& page, const Json& metrics) {
   page.add(std::move(figure));
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::experiments

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "experiments/evaluation.h"
-#include "experiments/pages/charts.h"
+#include "experiments/compare/evaluation.h"
 #include "experiments/pages/sections.h"
+#include "models/charts.h"
 
-namespace wattsplit {
+namespace wattsplit::experiments {
 namespace {
 
 constexpr const char* kTruth = "sub-meter (truth)";  // No model's name has a space.
@@ -157,4 +157,4 @@ void add_loads(report::Page& page, const Experiment& experiment, const RunFiles&
   for (const HomeFigures& home : homes) page.add(home.energy_by_day());
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::experiments

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
-#include "experiments/features.h"
-#include "experiments/pages/charts.h"
 #include "experiments/pages/fsr_page.h"
 #include "experiments/pages/sections.h"
+#include "models/charts.h"
+#include "models/features.h"
 #include "support/console.h"
 #include "support/json_files.h"
 
-namespace wattsplit {
+namespace wattsplit::experiments {
 namespace {
 
 std::string counted(std::size_t count, std::string_view thing) {
@@ -108,4 +108,4 @@ report::Page run_page(const Experiment& experiment, const RunFiles& files, const
   return page;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::experiments

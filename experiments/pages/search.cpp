@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "experiments/pages/charts.h"
 #include "experiments/pages/sections.h"
-#include "experiments/trial_log.h"
+#include "experiments/tune/trial_log.h"
+#include "models/charts.h"
 #include "support/console.h"
 
-namespace wattsplit {
+namespace wattsplit::experiments {
 namespace {
 
 constexpr const char* kScoreLabel = "Score (lower is better)";
@@ -130,4 +130,4 @@ void add_search(report::Page& page, const RunFiles& files) {
   for (const auto& [model, trials] : by_model) add_model_search(page, model, trials);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::experiments

@@ -2,11 +2,11 @@
 
 // The parts of a run's page, in their order. `metrics` is as in metrics.json.
 
-#include "experiments/experiment.h"
-#include "experiments/run_folder.h"
+#include "experiments/run/experiment.h"
+#include "experiments/run/run_folder.h"
 #include "report/page.h"
 
-namespace wattsplit {
+namespace wattsplit::experiments {
 
 /// Each load's best model, and the table of scores.
 void add_summary(report::Page& page, const Json& metrics);
@@ -28,4 +28,4 @@ void add_spec(report::Page& page, const Spec& spec);
 /// A page draws no more homes than this. Its tables have them all.
 inline constexpr std::size_t kMostHomesDrawn = 12;
 
-}  // namespace wattsplit
+}  // namespace wattsplit::experiments

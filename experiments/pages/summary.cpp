@@ -1,10 +1,10 @@
 #include <cmath>
 
-#include "experiments/pages/charts.h"
+#include "experiments/compare/score_table.h"
 #include "experiments/pages/sections.h"
-#include "experiments/score_table.h"
+#include "models/charts.h"
 
-namespace wattsplit {
+namespace wattsplit::experiments {
 namespace {
 
 report::Finding finding_for(const Json& zero, const Json& summary) {
@@ -46,4 +46,4 @@ void add_summary(report::Page& page, const Json& metrics) {
   page.add(table);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::experiments

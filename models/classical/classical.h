@@ -7,7 +7,7 @@
 
 #include "models/model.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 /// The mean of the targets at the `neighbours` training steps whose `window` of inputs is nearest.
 std::unique_ptr<Model> make_knn(const Json& settings, const Signature& signature);
@@ -24,4 +24,4 @@ std::unique_ptr<Model> make_co(const Json& settings, const Signature& signature)
 /// A factorial hidden Markov model: the likeliest path through those combinations. Its settings are make_co's.
 std::unique_ptr<Model> make_fhmm(const Json& settings, const Signature& signature);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <future>
 #include <vector>
 
 #include "models/model.h"
+#include "support/jobs/thread.h"
 
 namespace wattsplit::classical {
 
@@ -21,8 +21,7 @@ void parallel_for(int64_t count, const Hardware& hardware, const Job& job) {
     }
   };
   std::vector<std::future<void>> helpers;  // If a job throws, these wait for their threads as they are destroyed.
-  for (int64_t n = 1; n < std::min<int64_t>(hardware.threads, count); ++n)
-    helpers.push_back(std::async(std::launch::async, work));
+  for (int64_t n = 1; n < std::min<int64_t>(hardware.threads, count); ++n) helpers.push_back(jobs::start_thread(work));
   work();
   for (std::future<void>& helper : helpers) helper.get();
 }

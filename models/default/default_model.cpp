@@ -10,7 +10,7 @@
 #include "models/windows.h"
 #include "support/json.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 namespace {
 
 constexpr std::size_t kMostValidationSteps = 1 << 15;
@@ -252,4 +252,4 @@ std::unique_ptr<Model> make_default_model(const Json& settings, const Signature&
   return std::make_unique<DefaultModel>(settings, signature);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

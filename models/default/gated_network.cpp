@@ -4,7 +4,7 @@
 
 #include "support/error.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 GatedNetwork::GatedNetwork(const Size& size, uint64_t seed) : Network(seed), size_(size) {
   const int channels = size.members * size.width;
@@ -53,4 +53,4 @@ void GatedNetwork::start_from(const StartingPoint& start, const std::vector<std:
   parameters.load(arrays);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

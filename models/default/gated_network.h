@@ -6,7 +6,7 @@
 #include "models/model.h"
 #include "nn/layers.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 class GatedNetwork : public Network {
  public:
@@ -45,4 +45,4 @@ class GatedNetwork : public Network {
   Layer gate_;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 // The middle of the readings near the lower quartile, if that is small and they are a fifth of all. A load that always
 // varies has no standby.
@@ -41,4 +41,4 @@ Labels make_labels(const Record& record, Part part, int load, float standby, flo
   return labels;
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

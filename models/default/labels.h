@@ -5,7 +5,7 @@
 
 #include "models/model.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 /// One load of one home, in one part of the split.
 struct Labels {
@@ -27,4 +27,4 @@ float find_standby(const Record& record, int load, float unit);
 
 Labels make_labels(const Record& record, Part part, int load, float standby, float unit);
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

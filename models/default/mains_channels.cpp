@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 namespace {
 
 /// Element n is the minimum of values[n .. n + width). Each pass doubles the span that the elements cover.
@@ -36,4 +36,4 @@ void MainsChannels::write(std::span<const float> mains, float* out, int stride) 
   }
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

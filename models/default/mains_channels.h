@@ -5,7 +5,7 @@
 
 #include <span>
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 struct MainsChannels {
   static constexpr int kCount = 4;
@@ -18,4 +18,4 @@ struct MainsChannels {
   void write(std::span<const float> mains, float* out, int stride) const;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 namespace {
 
 constexpr std::size_t kPaces = 16;  // In one excerpt.
@@ -141,4 +141,4 @@ void Remixer::add_thermostat_decoy(Excerpt& excerpt, Random& random) const {
     begin = add_run(excerpt.mains, begin, length, watts) + period * (1 - duty) * log_uniform(random, 0.8, 1.25);
 }
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

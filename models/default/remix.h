@@ -6,7 +6,7 @@
 #include "models/default/labels.h"
 #include "support/random.h"
 
-namespace wattsplit {
+namespace wattsplit::inline models {
 
 /// One home's readings in one part of the split.
 struct LabelledHome {
@@ -60,4 +60,4 @@ class Remixer {
   float unit_;
 };
 
-}  // namespace wattsplit
+}  // namespace wattsplit::inline models

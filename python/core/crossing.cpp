@@ -1,6 +1,6 @@
 #include "python/core/crossing.h"
 
-#include "experiments/schema.h"
+#include "models/schema.h"
 
 namespace wattsplit::python {
 namespace {

@@ -15,7 +15,7 @@
 
 #include "data/frame.h"
 #include "data/table/memory_table.h"
-#include "experiments/spec.h"
+#include "experiments/spec/spec.h"
 #include "python/core/task.h"
 
 namespace wattsplit::python {

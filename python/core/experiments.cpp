@@ -1,10 +1,10 @@
 // What takes a spec: runs, searches, FSR, and the split for an outside model.
 
-#include "experiments/evaluation.h"
-#include "experiments/features.h"
+#include "experiments/compare/evaluation.h"
+#include "experiments/compare/score_table.h"
 #include "experiments/pages/fsr_page.h"
-#include "experiments/run.h"
-#include "experiments/score_table.h"
+#include "experiments/run/run.h"
+#include "models/features.h"
 #include "python/core/crossing.h"
 
 namespace wattsplit::python {
@@ -13,22 +13,25 @@ namespace {
 namespace fs = std::filesystem;
 
 /// From a file, or else from JSON text.
-Spec make_spec(const std::optional<fs::path>& file, const std::string& text, const MemoryTables& tables,
-               const std::optional<fs::path>& data_dir, const Names& models, const Names& settings) {
-  const SpecOverrides overrides{.data_dir = data_dir, .models = models, .settings = settings};
-  if (file) return Spec::read(*file, overrides);
-  Spec spec = Spec::from_json(parse_json(text), ".", overrides);
+experiments::Spec make_spec(const std::optional<fs::path>& file, const std::string& text, const MemoryTables& tables,
+                            const std::optional<fs::path>& data_dir, const Names& models, const Names& settings) {
+  const experiments::SpecOverrides overrides{.data_dir = data_dir, .models = models, .settings = settings};
+  if (file) return experiments::Spec::read(*file, overrides);
+  experiments::Spec spec = experiments::Spec::from_json(parse_json(text), ".", overrides);
   spec.origin = "spec";
   spec.tables = tables;
   return spec;
 }
 
-fs::path run_spec(Task& task, const Spec& spec, bool tune, const std::optional<fs::path>& out, const Machine& machine) {
-  return run_experiment(tune ? Command::tune : Command::run, spec, out, task.session(machine)).folder;
+fs::path run_spec(Task& task, const experiments::Spec& spec, bool tune, const std::optional<fs::path>& out,
+                  const Machine& machine) {
+  return experiments::run_experiment(tune ? experiments::Command::tune : experiments::Command::run, spec, out,
+                                     task.session(machine))
+      .folder;
 }
 
 /// The seven waves and the DC term of each series, on one day or all.
-Readings fsr_waves(const FsrInput& input, std::optional<Day> day) {
+Readings fsr_waves(const experiments::FsrInput& input, std::optional<Day> day) {
   const Grid& grid = input.frame.grid;
   const auto steps = static_cast<int64_t>(grid.steps_per_day());
   const int64_t first = day ? *day - grid.first_day : 0, days = day ? 1 : static_cast<int64_t>(grid.days);
@@ -52,22 +55,23 @@ Readings fsr_waves(const FsrInput& input, std::optional<Day> day) {
   return Readings::of(input.frame, {first * steps, (first + days) * steps}, names, std::move(waves.values));
 }
 
-std::pair<Report, Readings> fsr_of(Task& task, const Spec& spec, const std::optional<std::string>& date) {
+std::pair<Report, Readings> fsr_of(Task& task, const experiments::Spec& spec, const std::optional<std::string>& date) {
   std::optional<Day> day;
   if (date) day = in_context("day", [&] { return parse_date(*date); });
-  const FsrInput input = load_fsr_input(spec, task.console());
-  const Json results = analyse_fsr(input, day);
-  return {make_report(results, format_fsr(results), fsr_page(spec, input, results).html()), fsr_waves(input, day)};
+  const experiments::FsrInput input = experiments::load_fsr_input(spec, task.console());
+  const Json results = experiments::analyse_fsr(input, day);
+  return {make_report(results, experiments::format_fsr(results), experiments::fsr_page(spec, input, results).html()),
+          fsr_waves(input, day)};
 }
 
 /// A home's name, inputs, targets, and for each row its Part.
 using HomeSplit = std::tuple<std::string, Readings, Readings, Readings>;
 
-std::vector<HomeSplit> split_of(Task& /*task*/, const Experiment& experiment) {
+std::vector<HomeSplit> split_of(Task& /*task*/, const experiments::Experiment& experiment) {
   const Json& settings = experiment.spec().json.at("models").front();
   std::vector<HomeSplit> homes;
   const Record* record = experiment.records(settings).data();
-  for (const HomeData& home : experiment.homes()) {
+  for (const experiments::HomeData& home : experiment.homes()) {
     const Rows rows = metered_rows(home.frame);
     const Inputs& inputs = record++->inputs;
     homes.emplace_back(
@@ -83,9 +87,9 @@ std::vector<HomeSplit> split_of(Task& /*task*/, const Experiment& experiment) {
 }
 
 /// `watts` has a row for each step of the test part, home after home.
-std::string score_outside(Task& /*task*/, const Experiment& experiment,
+std::string score_outside(Task& /*task*/, const experiments::Experiment& experiment,
                           const nb::ndarray<const float, nb::ndim<2>, nb::c_contig, nb::device::cpu>& watts) {
-  std::vector<Prediction> predictions = predict_zero(experiment);
+  std::vector<Prediction> predictions = experiments::predict_zero(experiment);
   std::span<const float> left(watts.data(), watts.size());
   for (std::size_t n = 0; n < predictions.size(); ++n) {
     Prediction& prediction = predictions[n];
@@ -97,23 +101,24 @@ std::string score_outside(Task& /*task*/, const Experiment& experiment,
       left = left.subspan(targets);
     }
   }
-  return json_text(score_test_part(experiment, predictions));
+  return json_text(experiments::score_test_part(experiment, predictions));
 }
 
 }  // namespace
 
 void bind_experiments(nb::module_& module) {
-  const nb::class_<Spec> spec_type(module, "Spec");
+  const nb::class_<experiments::Spec> spec_type(module, "Spec");
   module.def("make_spec", &make_spec);
   module.def("run", &run_spec, Released());
-  module.def("format_scores", [](const std::string& metrics) { return format_scores(parse_json(metrics)); });
+  module.def("format_scores",
+             [](const std::string& metrics) { return experiments::format_scores(parse_json(metrics)); });
   module.def("fsr", &fsr_of, Released());
 
-  const nb::class_<Experiment> experiment_type(module, "Experiment");
+  const nb::class_<experiments::Experiment> experiment_type(module, "Experiment");
   module.def(
       "prepare",
-      [](Task& task, const Spec& spec) {
-        auto experiment = std::make_shared<Experiment>(spec);
+      [](Task& task, const experiments::Spec& spec) {
+        auto experiment = std::make_shared<experiments::Experiment>(spec);
         task.say_notes(experiment->notes());
         return experiment;
       },

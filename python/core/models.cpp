@@ -1,9 +1,9 @@
 // Training one model, and applying it.
 
-#include "apply/energy.h"
-#include "apply/predict.h"
-#include "experiments/job.h"
-#include "experiments/search_space.h"
+#include "experiments/run/job.h"
+#include "experiments/tune/search_space.h"
+#include "home/predict/energy.h"
+#include "home/predict/predict.h"
 #include "python/core/crossing.h"
 #include "support/version.h"
 
@@ -11,29 +11,31 @@ namespace wattsplit::python {
 namespace {
 
 /// The spec's first model with its first seed, on all that is not validation. Also gives the losses by epoch.
-std::tuple<SavedModel, std::vector<float>, std::vector<float>> fit_model(Task& task, Spec spec,
+std::tuple<SavedModel, std::vector<float>, std::vector<float>> fit_model(Task& task, experiments::Spec spec,
                                                                          const Machine& machine) {
   spec.origin = "fit";
   spec.json.at("split").at("test") = 0;
-  const Experiment experiment(std::move(spec));
+  const experiments::Experiment experiment(std::move(spec));
   task.say_notes(experiment.notes());
   const Json& json = experiment.spec().json;
   const auto first = json.at("models").begin();
-  if (!SearchSpace(first.key(), *first).empty())
+  if (!experiments::SearchSpace(first.key(), *first).empty())
     throw InputError("the model has ranges to search, which is the job of tune");
   const Session session = task.session(machine);
   const auto device = machine.open();
-  auto [saved, report] = train_in_memory(
+  auto [saved, report] = experiments::train_in_memory(
       experiment, {.name = first->at("type"), .model = first.key(), .settings = *first, .seed = json.at("seeds").at(0)},
-      {*device, task.console(), 0, [&] { return machine.threads; }, [&] { return session.interrupted.load(); }});
+      {{.threads = [&] { return machine.threads; }, .stopping = [&] { return session.interrupted.load(); }},
+       *device,
+       task.console()});
   return {std::move(saved), report.training_loss, report.validation_loss};
 }
 
-PredictRequest make_request(const std::vector<std::filesystem::path>& files, const MemoryTables& tables,
-                            const std::map<std::string, Names>& columns, const std::string& source,
-                            const std::optional<std::string>& timezone, const std::optional<std::string>& holidays,
-                            std::optional<double> missing) {
-  PredictRequest request{
+home::PredictRequest make_request(const std::vector<std::filesystem::path>& files, const MemoryTables& tables,
+                                  const std::map<std::string, Names>& columns, const std::string& source,
+                                  const std::optional<std::string>& timezone,
+                                  const std::optional<std::string>& holidays, std::optional<double> missing) {
+  home::PredictRequest request{
       .files = files, .columns = columns, .source = parse_json(source), .timezone = timezone, .holidays = holidays};
   request.missing = missing;
   request.tables = tables;
@@ -45,31 +47,32 @@ PredictRequest make_request(const std::vector<std::filesystem::path>& files, con
   return request;
 }
 
-std::pair<Prediction, Frame> apply_model(Task& task, const SavedModel& saved, const PredictRequest& request,
+std::pair<Prediction, Frame> apply_model(Task& task, const SavedModel& saved, const home::PredictRequest& request,
                                          const Machine& machine) {
-  auto [frame, holidays] = read_home(saved, request);
+  auto [frame, holidays] = home::read_home(saved, request);
   const auto device = machine.open();
-  Prediction prediction = predict_frame(saved, frame, holidays, task.hardware(*device, machine.threads));
+  Prediction prediction = home::predict_frame(saved, frame, holidays, task.hardware(*device, machine.threads));
   task.say_notes(frame.notes);
   return {std::move(prediction), std::move(frame)};
 }
 
 /// Also gives the zone in which stamps that carry none were read.
-std::pair<Readings, std::string> predict_loads(Task& task, const SavedModel& saved, const PredictRequest& request,
+std::pair<Readings, std::string> predict_loads(Task& task, const SavedModel& saved, const home::PredictRequest& request,
                                                const Machine& machine) {
   auto [prediction, frame] = apply_model(task, saved, request, machine);
   return {Readings::of(frame, prediction.rows, saved.targets(), std::move(prediction.watts.values)), frame.clock_zone};
 }
 
-Report report_loads(Task& task, const SavedModel& saved, const PredictRequest& request, const Machine& machine,
+Report report_loads(Task& task, const SavedModel& saved, const home::PredictRequest& request, const Machine& machine,
                     std::optional<double> price) {
   const auto [prediction, frame] = apply_model(task, saved, request, machine);
-  const EnergyLabels labels{saved.targets(), price};
-  Energy energy;
+  const home::EnergyLabels labels{saved.targets(), price};
+  home::Energy energy;
   energy.add(prediction, frame);
-  const report::Page page = prediction_page(prediction, frame, labels, request.files[0].filename().string(),
-                                            {{"Step", format_duration(frame.grid.step)}, {"wattsplit", kVersion}});
-  return make_report(energy_json(energy, labels), format_energy(energy, labels), page.html());
+  const report::Page page =
+      home::prediction_page(prediction, frame, labels, request.files[0].filename().string(),
+                            {{"Step", format_duration(frame.grid.step)}, {"wattsplit", kVersion}});
+  return make_report(home::energy_json(energy, labels), home::format_energy(energy, labels), page.html());
 }
 
 }  // namespace
@@ -96,7 +99,7 @@ void bind_models(nb::module_& module) {
       .def("description", [](const SavedModel& saved) { return json_text(saved.description); })
       .def("step", &SavedModel::step)
       .def_ro("shipped", &SavedModel::shipped);
-  const nb::class_<PredictRequest> request_type(module, "Request");
+  const nb::class_<home::PredictRequest> request_type(module, "Request");
   module.def("make_request", &make_request);
   module.def("fit", &fit_model, Released());
   module.def("predict", &predict_loads, Released());

@@ -21,7 +21,7 @@ void translate(const std::exception_ptr& thrown, void* input_error) {
 int run_command(const std::vector<std::filesystem::path>& words) {
   std::vector<const char*> arguments{"wattsplit"};
   for (const std::filesystem::path& word : words) arguments.push_back(word.c_str());
-  return run_program(static_cast<int>(arguments.size()), arguments.data());
+  return cli::run_program(static_cast<int>(arguments.size()), arguments.data());
 }
 
 void bind(nb::module_& module) {

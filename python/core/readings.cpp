@@ -1,10 +1,10 @@
 // What needs neither a spec nor a model: reading, inspecting, simulating and profiling.
 
-#include "data/load_all.h"
+#include "data/home/load_all.h"
 #include "data/simulate.h"
-#include "experiments/inspection.h"
-#include "profile/describe.h"
-#include "profile/read.h"
+#include "home/inspection.h"
+#include "home/profile/describe.h"
+#include "home/profile/read.h"
 #include "python/core/crossing.h"
 
 namespace wattsplit::python {
@@ -32,7 +32,7 @@ std::pair<Readings, bool> read_all(Task& task, const std::string& source, const 
 
 std::string inspect_source(Task& /*task*/, const std::string& source, const MemoryTables& tables,
                            const Text& timezone) {
-  return json_text(inspection_json(inspect(source_of(parse_json(source), tables), timezone)));
+  return json_text(home::inspection_json(inspect(source_of(parse_json(source), tables), timezone)));
 }
 
 Readings simulate(Task& /*task*/, std::size_t days, const std::string& step, uint64_t seed) {
@@ -44,14 +44,14 @@ Readings simulate(Task& /*task*/, std::size_t days, const std::string& step, uin
 Report profile_meter(Task& task, const std::string& meter, const Text& weather, const MemoryTables& tables,
                      const Text& timezone, const std::map<std::string, Names>& columns, const Text& scale,
                      std::optional<double> missing) {
-  ProfileFiles files{.meter = source_of(parse_json(meter), tables), .timezone = timezone, .missing = missing};
+  home::ProfileFiles files{.meter = source_of(parse_json(meter), tables), .timezone = timezone, .missing = missing};
   if (weather) files.weather = source_of(parse_json(*weather), tables);
   files.name_columns(columns);
   if (scale) files.scale = parse_scale(*scale);
-  const Profile profile = make_profile(read_for_profile(files));
+  const home::Profile profile = home::make_profile(home::read_for_profile(files));
   task.say_notes(profile.notes);
-  return make_report(profile_json(profile), format_profile(profile),
-                     profile_page(profile, files.meter.file.filename().string()).html());
+  return make_report(home::profile_json(profile), home::format_profile(profile),
+                     home::profile_page(profile, files.meter.file.filename().string()).html());
 }
 
 }  // namespace

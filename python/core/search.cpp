@@ -1,7 +1,7 @@
 // GP-UCB over ranges that are written as in a spec.
 
-#include "experiments/schema.h"
-#include "experiments/search_space.h"
+#include "experiments/tune/search_space.h"
+#include "models/schema.h"
 #include "python/core/crossing.h"
 
 namespace wattsplit::python {
@@ -11,7 +11,8 @@ namespace {
 class NamedSearch {
  public:
   NamedSearch(const std::string& ranges, const std::string& tune)
-      : space_("", parse_json(ranges)), search_(space_.space(), search_settings(complete(parse_json(tune), "tune"))) {}
+      : space_("", parse_json(ranges)),
+        search_(space_.space(), experiments::search_settings(complete(parse_json(tune), "tune"))) {}
 
   std::optional<std::string> ask() {
     const std::lock_guard lock(mutex_);
@@ -25,7 +26,7 @@ class NamedSearch {
   }
 
  private:
-  SearchSpace space_;
+  experiments::SearchSpace space_;
   bayesopt::Search search_;
   std::mutex mutex_;
 };

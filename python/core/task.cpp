@@ -16,7 +16,7 @@ void Task::say_notes(const std::vector<std::string>& notes) {
 
 Hardware Task::hardware(Device& device, int threads) const {
   return {&device, threads, [this] {
-            if (interrupted_) throw Interrupted();
+            if (interrupted_) throw jobs::Interrupted();
           }};
 }
 

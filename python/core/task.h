@@ -6,8 +6,8 @@
 #include <mutex>
 #include <string>
 
-#include "experiments/session.h"
 #include "models/model.h"
+#include "models/session.h"
 
 namespace wattsplit::python {
 

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "data/holidays.h"
-#include "data/interpolate.h"
+#include "data/time/holidays.h"
+#include "data/weather/interpolate.h"
 #include "tests/data/files.h"
 
 namespace wattsplit {

@@ -1,1 +1,1 @@
-wattsplit_test(experiments SOURCES metrics_test.cpp pruning_test.cpp LIBRARIES wattsplit::experiments)
+wattsplit_test(experiments SOURCES compare/metrics_test.cpp tune/pruning_test.cpp LIBRARIES wattsplit::experiments)

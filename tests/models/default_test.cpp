@@ -3,10 +3,10 @@
 #include <numeric>
 
 #include "data/simulate.h"
-#include "experiments/model_defaults.h"
 #include "kernels/device.h"
 #include "models/default/mains_channels.h"
 #include "models/default/remix.h"
+#include "models/defaults.h"
 #include "support/json.h"
 #include "tests/helpers.h"
 

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "data/simulate.h"
-#include "experiments/schema.h"
 #include "models/network_model.h"
+#include "models/schema.h"
 #include "models/windows.h"
 #include "support/json.h"
 #include "tests/helpers.h"

@@ -1,10 +1,10 @@
 // Ten Adam steps of each paper's network and of the default one, through the real training loop, against PyTorch's.
 // tests/oracles/network_parity.py makes the fixtures. WATTSPLIT_PARITY may name a folder of others, at full size say.
 
-#include "experiments/schema.h"
 #include "models/default/gated_network.h"
 #include "models/network_model.h"
 #include "models/networks.h"
+#include "models/schema.h"
 #include "tests/devices.h"
 
 namespace wattsplit {
@@ -20,10 +20,10 @@ void expect_parity(Device& device, const std::string& type) {
   TrainingOptions options = training_options(settings.at("train"));
   std::unique_ptr<Network> network;
   if (type == "default") {
-    auto gated = std::make_unique<GatedNetwork>(
-        GatedNetwork::Size{inputs, targets / GatedNetwork::kParts, settings.at("width"), settings.at("blocks"),
-                           settings.at("members")},
-        0);
+    auto gated =
+        std::make_unique<GatedNetwork>(GatedNetwork::Size{inputs, targets / GatedNetwork::kParts, settings.at("width"),
+                                                          settings.at("blocks"), settings.at("members")},
+                                       0);
     options.objective = [&settings, own = gated.get()](Tape& tape, const Tensor& output, const Tensor& wanted) {
       return own->loss(tape, output, wanted, settings.at("gate_weight"), settings.at("power_weight"));
     };

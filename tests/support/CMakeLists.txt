@@ -1,1 +1,1 @@
-wattsplit_test(support SOURCES support_test.cpp LIBRARIES wattsplit::support)
+wattsplit_test(support SOURCES support_test.cpp jobs/jobs_test.cpp LIBRARIES wattsplit::jobs)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "support/files.h"
+#include "support/jobs/log.h"
 #include "support/json.h"
 #include "support/json_files.h"
 #include "support/names.h"
@@ -63,13 +64,13 @@ TEST(JsonLog, DropsALineThatWasCutShortAndLeavesADamagedLogAlone) {
   std::vector<int> seen;
   const auto visit = [&](const Json& line) { seen.push_back(line); };
   const auto cut = folder.write("cut", "1\n2\n3");
-  resume_json_log(cut, visit);
-  resume_json_log(folder.path() / "absent", visit);
+  jobs::resume_log(cut, visit);
+  jobs::resume_log(folder.path() / "absent", visit);
   EXPECT_THAT(seen, testing::ElementsAre(1, 2));
   EXPECT_EQ(read_file(cut, 100), "1\n2\n");
 
   const auto damaged = folder.write("damaged", "1\n{\n3");
-  EXPECT_THAT([&] { resume_json_log(damaged, visit); }, is_refused_with("damaged, line 2"));
+  EXPECT_THAT([&] { jobs::resume_log(damaged, visit); }, is_refused_with("damaged, line 2"));
   EXPECT_EQ(read_file(damaged, 100), "1\n{\n3");
 }
 

@@ -1,10 +1,10 @@
 #include <cmath>
 #include <numbers>
 
-#include "experiments/schema.h"
 #include "models/classical/baum_welch.h"
 #include "models/classical/viterbi.h"
 #include "models/model.h"
+#include "models/schema.h"
 #include "support/json.h"
 #include "tests/helpers.h"
 

@@ -1,0 +1,53 @@
+#include "data/time/zone.h"
+
+#include <cctz/time_zone.h>
+
+#include <algorithm>
+
+#include "data/table/stamps.h"
+#include "data/table/text.h"
+#include "support/error.h"
+
+namespace wattsplit::inline data {
+namespace {
+
+using Instant = cctz::time_point<cctz::seconds>;
+
+/// cctz would take any other name for the path of a file.
+bool looks_like_iana_name(std::string_view name) {
+  return !name.empty() && is_letter(name[0]) && name.find_first_of(".:") == std::string_view::npos;
+}
+
+}  // namespace
+
+struct Zone::Rules {
+  cctz::time_zone zone;
+};
+
+Zone::Zone(std::string name) : name_(std::move(name)) {
+  cctz::time_zone zone;
+  if (const std::optional<Seconds> offset = parse_utc_offset(name_)) {
+    zone = cctz::fixed_time_zone(cctz::seconds(*offset));
+  } else if (!looks_like_iana_name(name_) || !cctz::load_time_zone(name_, &zone)) {
+    throw InputError("unknown time zone {}; give an IANA name such as Europe/London, an offset such as -08:00, or UTC",
+                     in_quotes(name_));
+  }
+  rules_ = std::make_shared<const Rules>(Rules{zone});
+}
+
+Seconds Zone::offset_at(Seconds time) const { return rules_->zone.lookup(Instant(cctz::seconds(time))).offset; }
+
+Seconds Zone::standard_offset(Seconds time) const {
+  const int year = date_of(floor_div(time, kDay)).year;
+  Seconds smallest = kDay;
+  for (int month = 1; month <= 12; ++month) smallest = std::min(smallest, offset_at(*day_of({year, month, 15}) * kDay));
+  return smallest;
+}
+
+ClockInstants Zone::instants_of(Seconds clock) const {
+  const auto found = rules_->zone.lookup(cctz::civil_second() + clock);
+  return {found.pre.time_since_epoch().count(), found.post.time_since_epoch().count(),
+          found.kind == cctz::time_zone::civil_lookup::SKIPPED};
+}
+
+}  // namespace wattsplit::inline data

@@ -1,0 +1,54 @@
+#include "home/fleet/home_files.h"
+
+#include <algorithm>
+#include <set>
+
+#include "data/table/bytes.h"
+#include "support/error.h"
+
+namespace wattsplit::home {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// "flat.3" from "flat.3.csv.gz".
+std::string home_name(const fs::directory_entry& entry) {
+  fs::path name = entry.path().filename();
+  if (std::error_code ignored; entry.is_directory(ignored)) return name.string();
+  if (std::set<fs::path>{".gz", ".bz2", ".xz", ".zst"}.contains(name.extension())) name = name.stem();
+  return name.stem().string();
+}
+
+}  // namespace
+
+std::map<std::string, std::vector<std::string>> list_homes(const fs::path& folder) {
+  std::map<std::string, std::vector<std::string>> homes;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (!name.starts_with('.')) homes[home_name(*entry)].push_back(name);
+  }
+  if (error) throw InputError("--homes {}: cannot read it: {}", folder.string(), error.message());
+  if (homes.empty()) throw InputError("--homes {}: there is no file in it", folder.string());
+  return homes;
+}
+
+std::string stamp_of(const fs::path& home, const std::vector<fs::path>& shared) {
+  uint64_t bytes = 0, times = 0;
+  std::error_code ignored;
+  const auto add = [&](const fs::path& file) {
+    bytes += fs::file_size(file, ignored);
+    times += fs::last_write_time(file, ignored).time_since_epoch().count();
+  };
+  add(home);
+  for (fs::recursive_directory_iterator entry(home, ignored), end; entry != end; entry.increment(ignored))
+    add(entry->path());
+  std::ranges::for_each(shared, add);
+  return fmt::format("{:x}-{:x}", bytes, times);
+}
+
+std::vector<fs::path> files_of_home(const fs::path& home) {
+  return fs::is_directory(home) && !fs::exists(home / "labels.dat") ? find_files(home) : std::vector{home};
+}
+
+}  // namespace wattsplit::home

@@ -1,0 +1,54 @@
+#pragma once
+
+// What a meter tells with no model and no sub-meter.
+
+#include <array>
+#include <optional>
+
+#include "data/frame.h"
+#include "fsr/components.h"
+#include "home/profile/change_point.h"
+
+namespace wattsplit::home {
+
+/// One of FSR's waves, over the days whose window lies within the record.
+struct WaveSummary {
+  std::size_t days = 0;
+  double amplitude_watts = kMissing;  ///< The mean.
+  double correlation = kMissing;      ///< The mean of Spearman's coefficient with the temperature's wave.
+};
+
+/// NaN stands for what the readings cannot tell.
+struct Profile {
+  Grid grid;
+  Zone zone;
+  Day first_day = 0;  ///< With a reading.
+  Day last_day = 0;
+  double metered_hours = 0;
+  double kwh = 0;  ///< Less any export.
+  double exported_kwh = 0;
+
+  /// The median, over the days, of a day's lowest hour.
+  double base_watts = kMissing;
+  /// Mean watts in each hour of the local clock.
+  std::array<float, 24> workday_watts{};
+  std::array<float, 24> weekend_watts{};
+  std::array<float, 7> weekday_kwh{};  ///< Monday first.
+
+  /// For each of the grid's days, if readings cover nine tenths of it.
+  Column daily_kwh;
+  Column daily_celsius;
+
+  std::array<WaveSummary, fsr::kComponents> waves;
+  std::optional<ChangePointFit> thermal;  ///< If there is a temperature.
+  std::vector<std::string> notes;         ///< The frame's, and more.
+
+  double mean_watts() const { return 1000 * kwh / metered_hours; }
+  double base_kwh() const { return base_watts * metered_hours / 1000; }
+  bool has_daily_shape() const { return grid.step <= kHour; }
+};
+
+/// From the frame's "mains" and, if it has one, its "temperature" in °C. Throws InputError if there is no reading.
+Profile make_profile(const Frame& frame);
+
+}  // namespace wattsplit::home

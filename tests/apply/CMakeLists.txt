@@ -1,1 +1,0 @@
-wattsplit_test(apply SOURCES follow_test.cpp LIBRARIES wattsplit::apply)
