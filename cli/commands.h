@@ -7,6 +7,7 @@
 #include <CLI/Formatter.hpp>
 
 #include "cli/output.h"
+#include "data/weather/temperature.h"
 #include "models/session.h"
 #include "support/jobs/cluster.h"
 #include "support/json.h"
@@ -52,6 +53,7 @@ struct ReadingOptions {
 /// From the values of --column, each NAME=HEADER.
 std::map<std::string, std::vector<std::string>> parse_columns(const std::vector<std::string>& columns);
 
+void add_temperature_unit_option(CLI::App& command, std::optional<TemperatureScale>& scale);
 void add_force_flag(CLI::App& command, bool& force);
 
 }  // namespace wattsplit::cli

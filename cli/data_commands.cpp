@@ -30,7 +30,7 @@ struct FileOptions {
     source.update(reading.source);
     return source;
   }
-  Source source() const { return source_from(entry(file), {}, ""); }
+  Source source() const { return source_from_options(file, reading.source); }
 };
 
 void add_inspect_command(CLI::App& command, Context& context) {
@@ -48,16 +48,24 @@ void add_init_command(CLI::App& command, Context& context) {
   const auto options = std::make_shared<FileOptions>();
   const auto out = std::make_shared<std::string>("spec.json");
   const auto force = std::make_shared<bool>();
+  const auto columns = std::make_shared<Names>();
   options->add_to(command);
+  command.add_option("--column", *columns, "mains=HEADER, where the file leaves doubt; repeat it to sum")
+      ->allow_extra_args(false);
   add_force_flag(command, *force);
   command.add_option("--out", *out, "The spec to write, or - for standard output")->capture_default_str();
-  command.callback([options, out, force, &context] {
+  command.callback([options, out, force, columns, &context] {
     Output output("--out", *out, OutputKind::spec, *force, {options->file});
-    const GuessedHome guess = guess_home(options->source(), options->reading.timezone);
+    Names mains;
+    for (const auto& [name, headers] : parse_columns(*columns)) {
+      if (name != "mains")
+        throw InputError("--column {}: only the mains can be named here; edit the spec for the rest", name);
+      mains = headers;
+    }
+    const GuessedHome guess = guess_home(options->source(), options->reading.timezone, mains);
     for (const std::string& note : guess.notes) context.console.say("note: " + note);
     if (guess.targets.empty())
       throw InputError("{}: it has a mains but no sub-meter, so there is nothing to train on", options->file);
-    experiments::check_mains(guess);
     const fs::path file = fs::absolute(options->file).lexically_normal();
     const Json spec = experiments::new_spec(
         guess, options->entry(*out == "-" ? file : fs::proximate(file, fs::absolute(*out).parent_path())));

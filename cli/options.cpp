@@ -56,6 +56,14 @@ std::map<std::string, std::vector<std::string>> parse_columns(const std::vector<
   return headers;
 }
 
+void add_temperature_unit_option(CLI::App& command, std::optional<TemperatureScale>& scale) {
+  command
+      .add_option_function<std::string>(
+          "--temperature-unit", [&scale](const std::string& name) { scale = parse_scale(name); },
+          "The scale of the files' temperatures")
+      ->check(CLI::IsMember({"C", "F", "K"}));
+}
+
 void add_force_flag(CLI::App& command, bool& force) {
   command.add_flag("--force", force, "Replace a file that is not an earlier output of the same kind");
 }

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "home/fleet/homes.h"
 #include "home/predict/follow.h"
+#include "home/predict/page.h"
 #include "support/files.h"
 #include "support/json_files.h"
 #include "support/version.h"
@@ -25,6 +26,7 @@ struct PredictOptions {
   std::optional<std::string> holidays;
   std::optional<double> missing;
   std::optional<double> price;
+  std::optional<TemperatureScale> temperature_scale;
   bool json = false;
   bool force = false;
   bool follow = false;
@@ -33,7 +35,13 @@ struct PredictOptions {
   MachineOptions machine;
 
   home::PredictRequest request() const {
-    return {{files.begin(), files.end()}, parse_columns(columns), reading.source, reading.timezone, holidays, missing};
+    return {{files.begin(), files.end()},
+            parse_columns(columns),
+            reading.source,
+            reading.timezone,
+            holidays,
+            missing,
+            temperature_scale};
   }
 };
 
@@ -67,28 +75,32 @@ void predict_files(const PredictOptions& options, const SavedModel& saved, Conso
              inputs);
   Output page("--report", options.report, OutputKind::page, options.force, inputs);
   const home::EnergyLabels labels{saved.targets(), options.price};
+  const Machine machine = Machine::choose(options.machine.device, options.machine.threads, 1, console);
+  home::PreparedHome prepared = home::read_home(saved, options.request());
+  Frame& frame = prepared.frame;
+  const auto device = machine.open();
+  console.say(fmt::format("Predicting {} steps of {} in {} on {}", frame.span_end - frame.span_begin,
+                          format_duration(frame.grid.step), frame.zone.name(), device->description()));
   home::Energy energy;
-  Names notes;
-  {
-    const auto write = [&](std::string_view text) { csv.write(text); };
-    const Machine machine = Machine::choose(options.machine.device, options.machine.threads, 1, console);
-    auto [frame, holidays] = home::read_home(saved, options.request());
-    const auto device = machine.open();
-    console.say(fmt::format("Predicting {} steps of {} in {} on {}", frame.span_end - frame.span_begin,
-                            format_duration(frame.grid.step), frame.zone.name(), device->description()));
-    const Prediction prediction = home::predict_frame(saved, frame, holidays, {device.get(), machine.threads});
-    notes = frame.notes;
-    for (const std::string& note : notes) console.say("note: " + note);
-    if (csv_is_printed || !options.out.empty()) write_predictions({&prediction, 1}, labels.targets, write);
-    energy.add(prediction, frame);
-    if (!options.report.empty())
-      page.write(home::prediction_page(prediction, frame, labels,
-                                       std::filesystem::path(options.files[0]).filename().string(),
-                                       {{"Model", options.model},
-                                        {"Files", fmt::to_string(fmt::join(options.files, ", "))},
-                                        {"Step", format_duration(frame.grid.step)},
-                                        {"wattsplit", kVersion}})
-                     .html());
+  std::optional<home::LoadsPage> loads;
+  if (!options.report.empty()) loads.emplace(frame, labels);
+  home::predict_in_pieces(
+      saved, frame, prepared.holidays, {device.get(), machine.threads}, [&](const Prediction& piece) {
+        const bool is_first = energy.steps == 0;
+        for (const std::string& note : is_first ? frame.notes : Names()) console.say("note: " + note);
+        if (csv_is_printed || !options.out.empty())
+          write_predictions({&piece, 1}, labels.targets, [&](std::string_view text) { csv.write(text); }, is_first);
+        energy.add(piece, frame);
+        if (loads) loads->add(piece);
+      });
+  if (loads) {
+    page.write(loads
+                   ->finish(std::filesystem::path(options.files[0]).filename().string(),
+                            {{"Model", options.model},
+                             {"Files", fmt::to_string(fmt::join(options.files, ", "))},
+                             {"Step", format_duration(frame.grid.step)},
+                             {"wattsplit", kVersion}})
+                   .html());
   }
   csv.commit();
   page.commit();
@@ -96,7 +108,7 @@ void predict_files(const PredictOptions& options, const SavedModel& saved, Conso
   if (csv_is_printed) return say_energy(energy, labels, console);
   if (!options.json) return print(home::format_energy(energy, labels));
   Json json = home::energy_json(energy, labels);
-  json["notes"] = notes;
+  json["notes"] = frame.notes;
   print(dump_json(json, 2) + "\n");
 }
 
@@ -179,6 +191,7 @@ void add_predict_command(CLI::App& app, Context& context) {
       ->excludes(out, report, json, homes);
   command.add_option("--missing", options->missing, "A value that the mains has where there is no reading");
   command.add_option("--holidays", options->holidays, "The home's region, such as GB-ENG, if not as in training");
+  add_temperature_unit_option(command, options->temperature_scale);
   add_force_flag(command, options->force);
   options->reading.add_to(command);
   options->machine.add_to(command);

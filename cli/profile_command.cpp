@@ -11,7 +11,7 @@ struct ProfileOptions {
   std::string file;
   std::string weather;
   Names columns;
-  std::string scale;
+  std::optional<TemperatureScale> scale;
   std::string report;
   std::optional<std::string> weather_zone;
   std::optional<double> missing;
@@ -21,14 +21,13 @@ struct ProfileOptions {
 };
 
 home::ProfileFiles files_to_profile(const ProfileOptions& options) {
-  Json meter{{"file", options.file}};
-  meter.update(options.reading.source);
-  home::ProfileFiles files{
-      .meter = source_from(meter, {}, ""), .timezone = options.reading.timezone, .missing = options.missing};
+  home::ProfileFiles files{.meter = source_from_options(options.file, options.reading.source),
+                           .timezone = options.reading.timezone,
+                           .missing = options.missing,
+                           .scale = options.scale};
   if (!options.weather.empty())
-    files.weather = {.file = options.weather, .timezone = options.weather_zone, .date_order = files.meter.date_order};
+    files.weather = {.file = options.weather, .timezone = options.weather_zone, .wording = Wording::flags};
   files.name_columns(parse_columns(options.columns));
-  if (!options.scale.empty()) files.scale = parse_scale(options.scale);
   return files;
 }
 
@@ -54,8 +53,7 @@ void add_profile_command(CLI::App& app, Context& context) {
       .add_option("--column", options->columns,
                   "mains=HEADER or temperature=HEADER, where a file leaves doubt; repeat mains to sum")
       ->allow_extra_args(false);
-  command.add_option("--temperature-unit", options->scale, "Where the header does not state it")
-      ->check(CLI::IsMember({"C", "F", "K"}));
+  add_temperature_unit_option(command, options->scale);
   command.add_option("--weather-timezone", options->weather_zone, "Of the weather's stamps, if not the home's");
   command.add_option("--missing", options->missing, "A value that the mains has where there is no reading");
   command.add_flag("--json", options->json, "Print JSON");

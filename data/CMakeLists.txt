@@ -12,17 +12,19 @@ find_library(SZIP_LIBRARY sz REQUIRED)
 find_package(ZLIB REQUIRED)
 
 wattsplit_library(data
-  frame.cpp inspect.cpp load.cpp simulate.cpp source.cpp
+  frame.cpp guess.cpp inspect.cpp load.cpp simulate.cpp source.cpp unsound.cpp
   formats/catalogue.cpp formats/channel_folder.cpp formats/datasets.cpp formats/exports.cpp formats/feed.cpp
-  formats/hdf5.cpp formats/houses.cpp formats/nilmtk.cpp formats/open.cpp formats/pickle.cpp formats/weather.cpp
-  home/candidates.cpp home/guess.cpp home/guess_mains.cpp home/home_spec.cpp home/load_all.cpp home/readings.cpp
-  power/counter.cpp power/derive.cpp power/measure.cpp power/meter.cpp power/resample.cpp power/spikes.cpp
-  power/trace.cpp power/units.cpp
-  table/bytes.cpp table/clock_changes.cpp table/layout.cpp table/long_form.cpp table/memory_table.cpp table/numbers.cpp
-  table/recording.cpp table/records.cpp table/rows.cpp table/stamps.cpp table/table.cpp table/table_file.cpp
-  table/text.cpp
+  formats/hdf5.cpp formats/held_rows.cpp formats/houses.cpp formats/leaps.cpp formats/nilmtk.cpp formats/open.cpp
+  formats/pickle.cpp formats/weather.cpp
+  home/columns.cpp home/gather.cpp home/home_spec.cpp home/judge.cpp home/load_all.cpp home/mains.cpp home/readings.cpp
+  home/stretches.cpp home/survey.cpp home/totals.cpp home/vocabulary.cpp
+  power/counter.cpp power/derive.cpp power/history.cpp power/measure.cpp power/meter.cpp power/resample.cpp
+  power/spikes.cpp power/trace.cpp power/units.cpp
+  table/appender.cpp table/bytes.cpp table/clock_changes.cpp table/layout.cpp table/long_form.cpp
+  table/memory_table.cpp table/numbers.cpp table/recording.cpp table/records.cpp table/rows.cpp table/stamps.cpp
+  table/strays.cpp table/table.cpp table/table_file.cpp table/text.cpp
   time/calendar.cpp time/holidays.cpp time/time.cpp time/zone.cpp
-  weather/interpolate.cpp weather/temperature.cpp)
+  weather/gauge.cpp weather/interpolate.cpp weather/series.cpp weather/temperature.cpp)
 wattsplit_embed(wattsplit_data time/holidays.txt holiday_table data)
 target_include_directories(wattsplit_data SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${HDF5_INCLUDE_DIR})
 target_link_libraries(wattsplit_data PUBLIC wattsplit::support

@@ -17,8 +17,8 @@ Grid make_grid(Seconds step, Seconds utc_offset, Day first, Day last) {
   const Grid grid{step, utc_offset, first, static_cast<std::size_t>(last - first + 1)};
   if (last - first >= kMaxGridDays || grid.rows() > kMaxGridRows) {
     throw InputError(
-        "{} to {} in steps of {} is past the limit of {} days or {} steps; look for a stray date, or set \"from\", "
-        "\"to\" or a longer \"step\"",
+        "{} to {} in steps of {} is past the limit of {} days or {} steps; look for a stray date, or read a shorter "
+        "record",
         format_date(first), format_date(last), format_duration(step), kMaxGridDays, kMaxGridRows);
   }
   return grid;

@@ -11,6 +11,8 @@
 
 #include "data/time/time.h"
 #include "data/time/zone.h"
+#include "data/unsound.h"
+#include "data/weather/temperature.h"
 
 namespace wattsplit::inline data {
 
@@ -57,6 +59,30 @@ struct Grid {
 /// the grid would be empty or past the limits above.
 Grid make_grid(Seconds step, Seconds utc_offset, Day first, Day last);
 
+/// What a counter gained across gaps, beyond what the steps show: it is known how much was used, but not when.
+struct Unplaced {
+  double kwh = 0;
+  bool runs_backwards = false;  ///< A net meter that exported more than it took.
+};
+/// By each gap's last row.
+using UnplacedEnergy = std::map<std::size_t, Unplaced>;
+
+struct Metered {
+  Column watts;
+  UnplacedEnergy unplaced;
+};
+
+/// What passed the grid's meter.
+struct GridFlows {
+  Metered in;   ///< Below 0 while a net meter exports.
+  Metered out;  ///< Empty without a register for exports.
+};
+
+struct WeatherFacts {
+  Seconds interval = 0;  ///< Of its readings.
+  std::optional<Thermometer> thermometer;
+};
+
 /// A home's series on one grid: power in mean watts, weather in its file's units or, from a known service,
 /// in °C, m/s and mm.
 struct Frame {
@@ -71,7 +97,21 @@ struct Frame {
 
   /// What the user should know about how the files were read, a sentence each.
   std::vector<std::string> notes;
+  std::vector<Unsound> unsound;  ///< What was taken as missing. Each has its note among those.
 
+  UnplacedEnergy unplaced;              ///< Of the mains.
+  std::optional<GridFlows> grid_flows;  ///< Where that is not the mains itself.
+  std::map<std::string, WeatherFacts> weather;
+  bool states_units = true;  ///< Each power column's unit was stated or given.
+
+  /// For each row, or else empty: an input that a model needs has no reading for long around it.
+  std::vector<bool> lacks_inputs;
+
+  // Of a stream, as in Judgement:
+  std::optional<Seconds> undecided_from;
+  std::string suspicion;
+
+  bool lacks_inputs_at(std::size_t row) const { return !lacks_inputs.empty() && lacks_inputs[row]; }
   bool has(std::string_view name) const { return columns.contains(name); }
   /// Throws InputError, with the nearest name, if there is no such column.
   const Column& column(std::string_view name) const;

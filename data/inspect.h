@@ -8,6 +8,7 @@
 
 #include "data/power/measure.h"
 #include "data/source.h"
+#include "data/unsound.h"
 
 namespace wattsplit::inline data {
 
@@ -32,6 +33,7 @@ struct ColumnReport {
   std::size_t resets = 0;            ///< Of a counter.
   std::size_t spikes = 0;
   std::vector<Spike> first_spikes;  ///< Five at most.
+  std::vector<Unsound> unsound;
 };
 
 struct Inspection {
@@ -43,14 +45,16 @@ struct Inspection {
   /// Stretches without rows. Where each column has its own times, these and `step` are the first column's.
   std::size_t gaps = 0;
   Seconds gap_seconds = 0;
-  std::vector<Gap> longest_gaps;      ///< Five at most, the longest first.
-  std::vector<ColumnReport> columns;  ///< Those with numbers, in the file's order.
+  std::vector<Gap> longest_gaps;       ///< Five at most, the longest first.
+  std::vector<ColumnReport> columns;   ///< Those with numbers, in the file's order.
+  std::vector<std::string> mains;      ///< The headers whose sum the other commands would take for it.
+  std::optional<std::string> refusal;  ///< Why they would refuse it, or find none.
   std::vector<std::string> notes;
 };
 
 /// Reads every column of the source, whatever its `columns` say. `timezone` stands for the home's.
 /// Throws InputError on bad input.
-Inspection inspect(const Source& source, const std::optional<std::string>& timezone = {});
+Inspection inspect(Source source, const std::optional<std::string>& timezone = {});
 
 /// The headers that the source's columns could name. Reads only the top of a table with a column for each meter; one
 /// with a row for each meter is skimmed for their names.

@@ -1,141 +1,22 @@
 #include "data/load.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
-#include <deque>
 
-#include "data/home/readings.h"
-#include "data/table/text.h"
+#include "data/home/columns.h"
+#include "data/home/judge.h"
 #include "data/weather/interpolate.h"
-#include "support/error.h"
 
 namespace wattsplit::inline data {
 namespace {
 
-/// One source's share of a power column: a sum of its meters.
-struct PowerPart {
-  struct Addend {
-    Meter* meter;
-    float sign;
-  };
-  std::string file;
-  std::vector<Addend> addends;
-
-  Seconds interval() const {
-    Seconds longest = 0;
-    for (const Addend& addend : addends) longest = std::max(longest, addend.meter->interval());
-    return longest;
+Seconds default_step(const std::vector<MeterSum>& sums, const Home& home) {
+  for (const MeterSum& sum : sums) {
+    if (sum.interval() > 0) continue;
+    throw InputError("{}: one row is too few to tell the meter's interval{}", sum.source->file.string(),
+                     sum.source->wording == Wording::keys ? "; set \"step\"" : "");
   }
-};
-
-struct Weather {
-  Table readings{.columns = {{}}};  ///< From all sources, without the missing ones.
-  Interpolation interpolation = Interpolation::linear;
-  std::optional<Seconds> max_gap;
-};
-
-/// All that a home's files hold, by our names.
-struct Readings {
-  std::deque<SourceReadings> sources;  ///< A deque, as `power` points into it.
-  std::map<std::string, std::vector<PowerPart>> power;
-  std::map<std::string, Weather> weather;
-  std::string main_name;  ///< Of the power column that sets the default step.
-};
-
-/// Adds the sum of the terms, at the times that all of them have.
-void add_weather(Table& weather, std::span<const Term> terms, std::span<const ChannelReadings> channels) {
-  for (const Seconds time : channels[0].weather.times) {
-    double sum = 0;
-    for (std::size_t i = 0; i < terms.size(); ++i) {
-      const Table& term = channels[i].weather;
-      const auto found = std::ranges::lower_bound(term.times, time);
-      const bool has_time = found != term.times.end() && *found == time;
-      sum += has_time ? terms[i].sign * term.columns[0][found - term.times.begin()] : kMissing;
-    }
-    if (std::isnan(sum)) continue;
-    weather.times.push_back(time);
-    weather.columns[0].push_back(sum);
-  }
-}
-
-PowerPart power_part(const Source& source, std::span<const Term> terms, std::span<ChannelReadings> channels) {
-  PowerPart part{source.file.string()};
-  for (std::size_t i = 0; i < terms.size(); ++i) {
-    if (channels[i].meter->fault()) throw InputError("{}", *channels[i].meter->fault());
-    part.addends.push_back({&*channels[i].meter, terms[i].sign});
-  }
-  return part;
-}
-
-/// The channels that a column sums, with a note wherever its headers do not make that plain.
-std::vector<Term> terms_of(const SourceColumn& column, const Source& source, const Catalogue& catalogue,
-                           std::vector<std::string>& notes) {
-  if (column.headers.empty()) throw InputError("{}: \"{}\" needs a header", source.file.string(), column.name);
-  std::vector<Term> terms;
-  for (const std::string& header : column.headers)
-    std::ranges::copy(catalogue.terms(header), std::back_inserter(terms));
-  std::vector<std::string> headers;
-  for (const Term& term : terms) {
-    const Channel& channel = catalogue.channels()[term.channel];
-    const Channel& first = catalogue.channels()[terms[0].channel];
-    headers.push_back(in_quotes(channel.header));
-    if (is_electric(channel.measure) && is_electric(first.measure) && channel.measure != first.measure) {
-      notes.push_back(fmt::format("{}: \"{}\" adds {} power to {} power", source.file.string(), column.name,
-                                  measure_name(channel.measure), measure_name(first.measure)));
-    }
-  }
-  if (terms.size() > column.headers.size()) {
-    notes.push_back(
-        fmt::format("{}: \"{}\" is the sum of {}", source.file.string(), column.name, fmt::join(headers, ", ")));
-  }
-  return terms;
-}
-
-void add_source(Readings& readings, const Source& source, const Home& home, Frame& frame) {
-  const Catalogue catalogue(source);
-  std::vector<std::vector<Term>> sums;
-  std::vector<ChannelRequest> requests;
-  for (const SourceColumn& column : source.columns) {
-    for (const Term& term : sums.emplace_back(terms_of(column, source, catalogue, frame.notes))) {
-      requests.push_back({term.channel, column.quantity, column.missing});
-    }
-  }
-  SourceReadings& read =
-      readings.sources.emplace_back(read_source(source, catalogue, requests, {frame.zone, home.step}));
-  frame.notes.insert(frame.notes.end(), read.summary.notes.begin(), read.summary.notes.end());
-  if (read.used_default_zone && !home.timezone) frame.notes.push_back(note_on_utc(source));
-
-  std::span<ChannelReadings> channels = read.channels;
-  for (std::size_t i = 0; i < sums.size(); channels = channels.subspan(sums[i++].size())) {
-    const SourceColumn& column = source.columns[i];
-    for (std::size_t term = 0; term < sums[i].size(); ++term) {
-      if (channels[term].rows > 0) continue;
-      throw InputError("{}: there are no rows of {}", source.file.string(),
-                       in_quotes(catalogue.channels()[sums[i][term].channel].header));
-    }
-    if (column.quantity == Quantity::power) {
-      readings.power[column.name].push_back(power_part(source, sums[i], channels));
-      if (readings.main_name.empty() || column.name == "mains") {
-        readings.main_name = column.name;
-        frame.clock_zone = source.timezone.value_or(frame.zone.name());
-      }
-    } else {
-      Weather& weather = readings.weather[column.name];
-      add_weather(weather.readings, sums[i], channels);
-      weather.interpolation = source.interpolate;
-      weather.max_gap = source.max_gap;
-    }
-  }
-}
-
-Seconds default_step(const std::vector<PowerPart>& parts) {
-  for (const PowerPart& part : parts) {
-    if (part.interval() > 0) continue;
-    throw InputError("{}: one row is too few to tell the meter's interval; set \"step\"", part.file);
-  }
-  return step_for_interval(std::ranges::max_element(parts, {}, &PowerPart::interval)->interval());
+  const Seconds interval = std::ranges::max_element(sums, {}, &MeterSum::interval)->interval();
+  return std::max(step_for_interval(interval), home.finest_step.value_or(1));
 }
 
 /// The times of the first and last power readings.
@@ -144,31 +25,41 @@ struct Span {
   Seconds last = std::numeric_limits<Seconds>::min();
 };
 
-/// When all the part's meters have begun and none has ended. Also checks that they are fine enough for the step.
-Span span_of(const PowerPart& part, Seconds step) {
+/// When all the sum's meters have begun and none has ended.
+Span span_of(const MeterSum& sum) {
   Span span{std::numeric_limits<Seconds>::min(), std::numeric_limits<Seconds>::max()};
-  for (const PowerPart::Addend& addend : part.addends) {
-    const Meter& meter = *addend.meter;
-    if (meter.is_coarser_than(step)) throw TooCoarse(part.file, meter.interval(), step);
-    if (!meter.span()) return {};
-    span = {std::max(span.first, meter.span()->first), std::min(span.last, meter.span()->last)};
+  for (const auto& [meter, sign] : sum.addends) {
+    if (!meter->span()) return {};
+    span = {std::max(span.first, meter->span()->first), std::min(span.last, meter->span()->last)};
   }
   return span;
 }
 
-Span power_span(const Readings& readings, Seconds step) {
+Span power_span(const HomeReadings& readings) {
   Span span;
-  for (const auto& [name, parts] : readings.power) {
-    for (const PowerPart& part : parts) {
-      const Span own = span_of(part, step);
+  for (const auto& [name, sums] : readings.power) {
+    for (const MeterSum& sum : sums) {
+      const Span own = span_of(sum);
       if (own.first <= own.last) span = {std::min(span.first, own.first), std::max(span.last, own.last)};
     }
   }
   if (span.last < span.first) {
-    throw InputError("{}: every reading of \"{}\" is missing", readings.power.at(readings.main_name)[0].file,
-                     readings.main_name);
+    throw InputError("{}: every reading of \"{}\" is missing",
+                     readings.power.at(readings.main_name)[0].source->file.string(), readings.main_name);
   }
   return span;
+}
+
+void check_fine_enough(const HomeReadings& readings, Seconds step, const Demands& demands) {
+  if (demands.extent == Extent::continued) return;
+  for (const auto& [name, sums] : readings.power) {
+    for (const MeterSum& sum : sums) {
+      for (const auto& [meter, sign] : sum.addends) {
+        if (meter->is_coarser_than(step, name == readings.main_name ? demands.coarse_steps : 0))
+          throw TooCoarse(meter->pace_text(), step);
+      }
+    }
+  }
 }
 
 Grid grid_for(const Home& home, const Zone& zone, Seconds step, Span span) {
@@ -182,30 +73,59 @@ Grid grid_for(const Home& home, const Zone& zone, Seconds step, Span span) {
   return make_grid(step, offset, home.from.value_or(first), home.to.value_or(last));
 }
 
-StepMeans means_of(const PowerPart& part, const Grid& grid) {
-  StepMeans sum = part.addends[0].meter->take_means(grid);
-  if (part.addends[0].sign < 0) std::ranges::transform(sum.watts, sum.watts.begin(), std::negate());
-  for (const auto& [meter, sign] : std::span(part.addends).subspan(1)) sum.add(meter->take_means(grid), sign);
-  return sum;
+/// Throws InputError if the mains is refused, and otherwise gives its unsound stretches.
+std::vector<Unsound> judge(const Home& home, const HomeReadings& readings, Seconds step, Frame& frame) {
+  if (!readings.has_mains) return {};
+  const std::vector<MeterSum>& mains = readings.power.at(readings.main_name);
+  Judgement judgement = judge_mains(mains, step, home.demands);
+  if (judgement.refusal && (judgement.unit_in_doubt || !home.demands.any_meter))
+    throw InputError("{}", *judgement.refusal);
+  if (judgement.refusal) frame.notes.push_back(*judgement.refusal);
+  for (const auto& [name, sums] : readings.power) judge_sub_meter(sums[0], mains[0]);
+  std::ranges::copy(judgement.notes, std::back_inserter(frame.notes));
+  std::ranges::copy(judgement.unsound, std::back_inserter(frame.unsound));
+  frame.undecided_from = judgement.undecided_from;
+  frame.suspicion = judgement.suspicion;
+  return std::move(judgement.unsound);
 }
 
-Column power_column(const std::vector<PowerPart>& parts, const Grid& grid) {
-  StepMeans means = means_of(parts[0], grid);
-  for (const PowerPart& part : std::span(parts).subspan(1)) means.join(means_of(part, grid));
-  return std::move(means).column(grid.step);
+void add_power(Frame& frame, const HomeReadings& readings, std::span<const Unsound> of_mains) {
+  for (const auto& [name, sums] : readings.power) {
+    const bool is_mains = readings.has_mains && name == readings.main_name;
+    Metered metered = power_column(sums, frame.grid, is_mains ? of_mains : std::span<const Unsound>());
+    frame.columns[name] = std::move(metered.watts);
+    if (is_mains) {
+      frame.unplaced = std::move(metered.unplaced);
+      frame.grid_flows = grid_flows(sums, frame.grid, of_mains);
+    }
+    for (const MeterSum& sum : sums) {
+      for (const auto& [meter, sign] : sum.addends) {
+        frame.states_units &= meter->states_unit();
+        meter->forget_readings();
+      }
+    }
+  }
 }
 
-Column weather_column(std::string_view name, Weather& weather, const Grid& grid) {
-  Clashes averaged;
-  sort_rows(weather.readings, averaged);
-  const Column readings(weather.readings.columns[0].begin(), weather.readings.columns[0].end());
-  Column values = align_weather(weather.readings.times, readings, grid, weather.interpolation, weather.max_gap);
+void add_weather(Frame& frame, const std::string& name, std::span<const GaugeSum> sums) {
+  const Source& source = *sums.back().source;
+  const WeatherSeries readings = weather_readings(sums);
+  Column& values = frame.columns[name] = align_weather(readings, frame.grid, source.interpolate, source.max_gap);
   // A spline overshoots beside a sudden shower or sunrise.
   const bool never_negative = name.starts_with("precipitation") || name.starts_with("irradiance");
-  if (never_negative && weather.interpolation == Interpolation::cubic) {
+  if (never_negative && source.interpolate == Interpolation::cubic)
     std::ranges::replace_if(values, [](float value) { return value < 0; }, 0.0F);
+
+  WeatherFacts& facts = frame.weather[name] = {readings.interval()};
+  for (const GaugeSum& sum : sums) {
+    const std::optional<Thermometer>& thermometer = sum.addends[0].first->thermometer();
+    if (!thermometer || sum.addends.size() > 1) continue;
+    Thermometer& all = facts.thermometer ? *facts.thermometer : facts.thermometer.emplace(*thermometer);
+    if (all.stated && thermometer->stated && all.stated != thermometer->stated)
+      throw InputError("{} is on another scale than {}; convert one of them", thermometer->place, all.place);
+    all.coldest = std::min(all.coldest, thermometer->coldest);
+    all.warmest = std::max(all.warmest, thermometer->warmest);
   }
-  return values;
 }
 
 }  // namespace
@@ -213,27 +133,35 @@ Column weather_column(std::string_view name, Weather& weather, const Grid& grid)
 Seconds step_for_interval(Seconds interval) {
   // A logger's clock may run a little slow.
   Seconds step = std::min(interval, kDay);
-  for (Seconds shorter = step; 50 * shorter >= 49 * step; --shorter) {
+  for (Seconds shorter = step; is_no_longer(step, shorter); --shorter) {
     if (kDay % shorter == 0) return shorter;
   }
   while (kDay % step != 0) ++step;
   return step;
 }
 
-Frame load_home(const Home& home) {
-  Frame frame{.zone = Zone(home.timezone.value_or("UTC"))};
-  Readings readings;
-  for (const Source& source : home.sources) add_source(readings, source, home, frame);
-  if (readings.power.empty()) throw InputError("no source has a power column, such as \"mains\"");
+Frame load_home(const Home& home) { return put_on_grid(home, gather_readings(home)); }
 
-  const Seconds step = home.step ? *home.step : default_step(readings.power.at(readings.main_name));
-  const Span span = power_span(readings, step);
+Frame put_on_grid(const Home& home, HomeReadings readings) {
+  readings.notes.insert(readings.notes.begin(), readings.notes_on_finding.begin(), readings.notes_on_finding.end());
+  if (readings.power.empty()) throw InputError("no source has a power column, such as \"mains\"");
+  const std::vector<MeterSum>& main = readings.power.at(readings.main_name);
+  Frame frame{.zone = Zone(home.timezone.value_or("UTC")),
+              .clock_zone = main.back().source->timezone.value_or(home.timezone.value_or("UTC")),
+              .notes = std::move(readings.notes),
+              .unsound = std::move(readings.unsound)};
+  if (!home.timezone && home.follows_stamps) frame.zone = Zone::of_stamps(std::move(readings.offsets));
+
+  const Seconds step = home.step ? *home.step : default_step(main, home);
+  check_fine_enough(readings, step, home.demands);
+  const Span span = power_span(readings);
+  const std::vector<Unsound> of_mains = judge(home, readings, step, frame);
   frame.grid = grid_for(home, frame.zone, step, span);
   frame.span_begin = frame.grid.row_at(span.first);
   frame.span_end = frame.grid.row_at(span.last + step);
 
-  for (const auto& [name, parts] : readings.power) frame.columns[name] = power_column(parts, frame.grid);
-  for (auto& [name, weather] : readings.weather) frame.columns[name] = weather_column(name, weather, frame.grid);
+  add_power(frame, readings, of_mains);
+  for (const auto& [name, sums] : readings.weather) add_weather(frame, name, sums);
   return frame;
 }
 

@@ -4,6 +4,8 @@
 #include "support/json.h"
 #include "support/text_table.h"
 
+#include <fmt/format.h>
+
 namespace wattsplit::home {
 
 Json inspection_json(const Inspection& inspection) {
@@ -17,6 +19,8 @@ Json inspection_json(const Inspection& inspection) {
             {"gap_seconds", inspection.gap_seconds},
             {"longest_gaps", Json::array()},
             {"columns", Json::object()},
+            {"mains", inspection.mains},
+            {"refusal", inspection.refusal ? Json(*inspection.refusal) : Json()},
             {"notes", inspection.notes}};
   for (const Gap& gap : inspection.longest_gaps)
     json["longest_gaps"].push_back({{"start", time(gap.start)}, {"seconds", gap.length}});
@@ -30,7 +34,8 @@ Json inspection_json(const Inspection& inspection) {
                                           {"cumulative", column.cumulative},
                                           {"resets", column.resets},
                                           {"spikes", column.spikes},
-                                          {"first_spikes", Json::array()}};
+                                          {"first_spikes", Json::array()},
+                                          {"unsound", unsound_json(column.unsound)}};
     for (const Spike& spike : column.first_spikes)
       entry["first_spikes"].push_back({{"time", time(spike.time)}, {"watts", spike.watts}});
   }
@@ -48,6 +53,8 @@ std::string format_inspection(const Inspection& inspection) {
                                              format_seconds(static_cast<double>(inspection.gap_seconds)))});
   for (const Gap& gap : inspection.longest_gaps)
     facts.push_back({"", format_seconds(static_cast<double>(gap.length)) + " from " + format_time(gap.start)});
+
+  if (!inspection.mains.empty()) facts.push_back({"mains", fmt::to_string(fmt::join(inspection.mains, " + "))});
 
   TextRows columns{{"column", "kind", "unit", "energy kWh", "readings", "missing", "spikes"}};
   for (const ColumnReport& column : inspection.columns) {

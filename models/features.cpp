@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/time/calendar.h"
+#include "data/weather/interpolate.h"
 #include "fsr/features.h"
 #include "support/json.h"
 
@@ -17,6 +18,18 @@ bool is_fsr(const std::string& input) { return input.starts_with(kFsr); }
 
 std::size_t channels_of(const std::string& input) {
   return is_calendar(input) ? calendar_channel_count(input) : is_fsr(input) ? 2 : 1;
+}
+
+/// Throws InputError if that is all of them.
+std::size_t metered_steps_without(const std::string& name, const Frame& frame) {
+  const Column &mains = frame.column("mains"), &column = frame.column(name);
+  std::size_t known = 0, lacking = 0;
+  for (std::size_t row = 0; row < mains.size(); ++row) {
+    if (!std::isnan(mains[row])) ++(std::isnan(column[row]) ? lacking : known);
+  }
+  if (known > 0) return lacking;
+  throw InputError("\"{}\" has no reading {}from {} to {}", name, name == "mains" ? "" : "beside the mains' ",
+                   format_date(frame.grid.first_day), format_date(frame.grid.day(frame.grid.rows() - 1)));
 }
 
 }  // namespace
@@ -95,23 +108,39 @@ Features make_features(const Names& inputs, const Frame& frame, const Holidays& 
 }
 
 Names check_coverage(const Names& columns, const Frame& frame) {
-  const Column& mains = frame.column("mains");
   Names notes;
   for (const std::string& name : columns) {
-    const Column& column = frame.column(name);
-    std::size_t known = 0, lacking = 0;
-    for (std::size_t row = 0; row < mains.size(); ++row) {
-      if (!std::isnan(mains[row])) ++(std::isnan(column[row]) ? lacking : known);
-    }
-    if (known == 0) {
-      throw InputError("\"{}\" has no reading {}from {} to {}", name, name == "mains" ? "" : "beside the mains' ",
-                       format_date(frame.grid.first_day), format_date(frame.grid.day(frame.grid.rows() - 1)));
-    }
-    if (lacking > 0)
-      notes.push_back(fmt::format("\"{}\" is missing at {} of {} metered steps, and is bridged there.", name, lacking,
-                                  known + lacking));
+    if (const std::size_t lacking = metered_steps_without(name, frame); lacking > 0)
+      notes.push_back(fmt::format("\"{}\" is missing at {} metered step(s).", name, lacking));
   }
   return notes;
+}
+
+void mark_steps_without_inputs(const Names& columns, Frame& frame) {
+  const Column& mains = frame.column("mains");
+  const Grid& grid = frame.grid;
+  for (const std::string& name : columns) {
+    std::size_t bridged = metered_steps_without(name, frame);
+    if (bridged == 0) continue;
+    const Column& column = frame.column(name);
+    Unsound lacking{"no_input", fmt::format("The input \"{}\" is missing for over {}, so the loads are not estimated",
+                                            name, format_duration(kLongestWeatherGap))};
+    for (std::size_t first = frame.span_begin, end = first; first < frame.span_end; first = ++end) {
+      while (end < frame.span_end && std::isnan(column[end])) ++end;
+      if (grid.time(end) - grid.time(first) <= std::max(kLongestWeatherGap, grid.step)) continue;
+      frame.lacks_inputs.resize(grid.rows());
+      const std::size_t before = bridged;
+      for (std::size_t row = first; row < end; ++row) {
+        frame.lacks_inputs[row] = true;
+        bridged -= std::isnan(mains[row]) ? 0 : 1;
+      }
+      if (bridged < before) lacking.add({grid.time(first), grid.time(end)});
+    }
+    add_unsound(std::move(lacking), frame.unsound, frame.notes);
+    if (bridged > 0)
+      frame.notes.push_back(
+          fmt::format("\"{}\" is missing at {} metered step(s), and is bridged there.", name, bridged));
+  }
 }
 
 }  // namespace wattsplit::inline models

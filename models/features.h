@@ -30,8 +30,12 @@ struct Features {
 /// An input is a column, "calendar.X", or "fsr.X" for the selected components of the mains and of column X.
 Features make_features(const Names& inputs, const Frame& frame, const Holidays& holidays, const Json& fsr_entry);
 
-/// Throws InputError if a column has no reading at all, and returns a note for each that is missing where the mains is
-/// not.
+/// Throws InputError if a column has no reading beside the mains', and returns a note for each that is missing where
+/// the mains is not.
 Names check_coverage(const Names& columns, const Frame& frame);
+
+/// Sets the frame's `lacks_inputs`, with notes. A short gap in one of the columns is bridged. Across a long one, a
+/// model could only guess. Throws InputError as `check_coverage` does.
+void mark_steps_without_inputs(const Names& columns, Frame& frame);
 
 }  // namespace wattsplit::inline models

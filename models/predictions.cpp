@@ -30,7 +30,7 @@ Prediction blank_unmetered(Prediction prediction, const Frame& frame) {
   const Rows& rows = prediction.rows;
   const Column& mains = frame.column("mains");
   for (int64_t row = 0; row < rows.size(); ++row) {
-    if (std::isnan(mains[rows.begin + row]))
+    if (std::isnan(mains[rows.begin + row]) || frame.lacks_inputs_at(rows.begin + row))
       std::fill_n(&prediction.watts.at(row, 0), prediction.watts.channels, kMissing);
   }
   return prediction;

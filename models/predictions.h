@@ -17,7 +17,7 @@ struct Prediction {
   StepMatrix watts;
 };
 
-/// Sets NaN wherever the mains has no reading.
+/// Sets NaN wherever the mains has no reading, or another input is lacking.
 Prediction blank_unmetered(Prediction prediction, const Frame& frame);
 
 /// CSV, handed to `write` a block at a time: `time`, then `home` if there are several, then watts for each target.

@@ -19,6 +19,7 @@ SavedModel parse_shipped(const ShippedModel& shipped) {
   const Json home{{"step", format_duration(saved.step())}, {"sources", Json::array({source})}};
   saved.description["homes"] = Json::array({home});
   saved.description["excluded"] = Json::array();
+  saved.description["follows_stamps"] = true;
   saved.shipped = true;
   return saved;
 }

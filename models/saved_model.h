@@ -11,7 +11,7 @@ namespace wattsplit::inline models {
 struct SavedModel {
   static constexpr int kFormatVersion = 1;
 
-  Json description;  ///< model, inputs, targets, fsr, homes, mean_watts, excluded
+  Json description;  ///< As the schema's "saved_model".
   std::unique_ptr<Model> model;
   /// It came with the program. Its `homes` then say nothing of files or zones, which were the training homes' own.
   bool shipped = false;

@@ -68,9 +68,10 @@ void Study::load(const fs::path& data_dir) {
   if (definition_.value("mains_is_sum", false)) replace_mains_by_sum(json);
   experiments::Spec spec = in_context(name_, [&] { return experiments::Spec::from_json(json, data_dir); });
   spec.origin = name_;
+  spec.by_first_rules = experiments::RunFiles{folder_}.follows_first_rules();
   if (spec.targets().empty()) {
     HomeSpec home = spec.home_spec(0);
-    std::vector<ExcludedDay> excluded;
+    Names excluded;
     own_frame_ = std::make_unique<Frame>(in_context(name_, [&] { return load_excluding(home, excluded); }));
     frame_ = own_frame_.get();
     spec_ = spec.json;

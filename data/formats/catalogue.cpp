@@ -17,13 +17,24 @@ Catalogue::Catalogue(const Source& source) : recordings_(open_recordings(source)
       if (same.empty()) {
         channels_.push_back(channel);
       } else if (channels_[same[0]].unit != channel.unit) {
-        throw InputError("{}: {} has another unit than in the files before; give this file a source of its own",
-                         recording->place, in_quotes(channel.header));
+        throw InputError("{}: {} has another unit than in the files before; {}", recording->place,
+                         in_quotes(channel.header), advice_to_part(source));
       } else {
         channels_[same[0]].listed |= channel.listed;
       }
     }
   }
+}
+
+std::shared_ptr<const Catalogue> OpenFiles::open(const Source& source) {
+  if (source.catalogue) return source.catalogue;
+  const auto how = [](const Source& s) {
+    return std::tie(s.file, s.time, s.timezone, s.date_order, s.decimal, s.dataset, s.house, s.opened, s.memory);
+  };
+  const auto alike = std::ranges::find(opened_, how(source), how);
+  if (alike != opened_.end()) return alike->catalogue;
+  const std::shared_ptr<const Catalogue> catalogue = source.open();
+  return opened_.emplace_back(source).catalogue = catalogue;
 }
 
 std::vector<Term> Catalogue::find(std::string_view name) const {

@@ -35,4 +35,14 @@ class Catalogue {
   std::vector<Channel> channels_;
 };
 
+/// Opens each file once, for all the sources that read it alike.
+class OpenFiles {
+ public:
+  /// Throws InputError on bad input.
+  std::shared_ptr<const Catalogue> open(const Source& source);
+
+ private:
+  std::vector<Source> opened_;
+};
+
 }  // namespace wattsplit::inline data

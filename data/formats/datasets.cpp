@@ -124,6 +124,7 @@ bool adapt_dataport(TableFile& file) {
   if (!id_column || !column_named(file.layout, {"localminute", "local_15min", "localhour"})) return false;
   file.format = "Dataport";
   file.local_zone = "America/Chicago";
+  file.hold_in_memory();
   keep_to_house(file, *id_column);
   file.channels[*id_column].listed = false;
   const std::optional<std::size_t> use = column_named(file.layout, {"use"});

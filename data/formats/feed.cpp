@@ -3,35 +3,27 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/formats/catalogue.h"
 #include "data/frame.h"
 #include "data/power/counter.h"
 #include "data/power/resample.h"
 #include "data/power/spikes.h"
 #include "data/table/rows.h"
+#include "data/table/text.h"
 #include "support/error.h"
 
 namespace wattsplit::inline data {
 namespace {
 
 constexpr std::ptrdiff_t kRowsToJudgeBy = 1024;
-constexpr Seconds kLongestPlainLeap = kHour;
 
-TableFile table_of(const Source& source) {
-  const Recordings recordings = open_recordings(source);
-  const auto* table = dynamic_cast<const TableFile*>(recordings[0].get());
+TableFile table_in(const Catalogue& catalogue, const Source& source) {
+  const auto* table = dynamic_cast<const TableFile*>(catalogue.recordings()[0].get());
   if (table == nullptr) throw InputError("{}: a stream has to be lines of text", source.file.string());
   return *table;
 }
 
 bool is_blank(const Table& table, std::size_t row) {
   return std::ranges::all_of(table.columns, [&](const std::vector<double>& column) { return std::isnan(column[row]); });
-}
-
-void erase_rows(Table& table, std::ptrdiff_t first, std::ptrdiff_t end) {
-  const auto erase = [&](auto& values) { values.erase(values.begin() + first, values.begin() + end); };
-  erase(table.times);
-  std::ranges::for_each(table.columns, erase);
 }
 
 /// The first row that a counter's reading may still be judged a stray from: the one before any recent fall.
@@ -49,35 +41,20 @@ std::size_t before_open_dip(std::span<const double> values, std::optional<bool> 
 
 }  // namespace
 
-Feed::Feed(const Source& source, Zone default_zone) : file_(table_of(source)), default_zone_(std::move(default_zone)) {
-  Recording::operator=(file_);
-  const auto keep = [&](const Channel& channel, const SourceColumn* column) {
-    if (std::ranges::count(kept_, channel.header, &Wanted::header) > 0) return;
-    kept_.push_back({channel.header, column ? column->missing : std::nullopt, column == nullptr});
-    channel_of_.push_back(&channel - channels.data());
-    is_power_.push_back(column == nullptr || column->quantity == Quantity::power);
-    units_.push_back(source.unit.value_or(channel.unit.value_or(Unit::w)));
-  };
-  const Catalogue catalogue(source);
-  for (const SourceColumn& column : source.columns) {
-    for (const std::string& header : column.headers) {
-      for (const Term& term : catalogue.terms(header)) keep(channels[term.channel], &column);
-    }
-  }
-  for (const Channel& channel : channels) {
-    if (source.columns.empty() && channel.listed) keep(channel, nullptr);
-  }
-  if (kept_.empty()) throw InputError("{}: no column holds numbers", place);
-  tables_.resize(shares_times ? 1 : kept_.size());
-  for (Table& table : tables_) table.columns.resize(shares_times ? kept_.size() : 1);
+Feed::Feed(const Catalogue& catalogue, const Source& source, Zone default_zone)
+    : HeldRows(catalogue, source.columns),
+      file_(table_in(catalogue, source)),
+      default_zone_(std::move(default_zone)),
+      counts_(tables),
+      latest_times_(kept.size()) {
   settle_notation();
 }
 
 // A file is searched for a cell that tells how to read the others. A stream has only its opening to go by.
 void Feed::settle_notation() {
   std::vector<std::size_t> columns;
-  columns.reserve(kept_.size());
-  for (const std::size_t channel : channel_of_) columns.push_back(file_.cells[channel].column);
+  columns.reserve(kept.size());
+  for (const std::size_t channel : kept_channels) columns.push_back(file_.cells[channel].column);
   RowReader rows(file_.source, file_.layout, columns);
   std::optional<DateOrder> order = file_.source.date_order;
   std::string doubt;
@@ -107,124 +84,141 @@ void Feed::settle_notation() {
   file_.source.lines.reset();
 }
 
-void Feed::add(const Lines& line) {
+std::vector<std::string> Feed::add(const Lines& line) {
   file_.source.lines = line;
   RowBatches batches(file_.source.file.string(), false, {});
-  file_.read(kept_, default_zone_, batches, log_);
-  log_.notes.clear();
-  for (std::size_t i = 0; i < tables_.size(); ++i) {
-    const Table& read = batches.table(i, tables_[i].columns.size());
-    if (read.times.empty()) continue;
-    Row row{i, choose_pass(read.times[0]), {}, line.first};
-    for (const std::vector<double>& column : read.columns) row.values.push_back(column[0]);
-    admit(row);
+  try {
+    file_.read(kept, default_zone_, batches, read_log);
+  } catch (const InputError& error) {
+    return {error.what()};
   }
+  read_log.notes.clear();
+  std::vector<std::string> skipped;
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    const Table& read = batches.table(i, tables[i].columns.size());
+    if (read.times.empty()) continue;
+    StreamRow row{choose_pass(read.times[0]), line.first, i};
+    for (const std::vector<double>& column : read.columns) row.values.push_back(column[0]);
+    admit(leaps_.add(std::move(row)), skipped);
+  }
+  return skipped;
+}
+
+std::vector<std::string> Feed::end() {
+  std::vector<std::string> skipped;
+  admit(leaps_.end(), skipped);
+  return skipped;
 }
 
 // On its own, a time of the hour that happens twice is read as the first. It is the second if the clock has gone back.
 Seconds Feed::choose_pass(Seconds time) const {
-  if (!clock_zone_ || !newest_ || time > *newest_) return time;
+  const std::optional<Seconds> latest = leaps_.latest();
+  if (!clock_zone_ || !latest || time > *latest) return time;
   const Seconds later = clock_zone_->instants_of(time + clock_zone_->offset_at(time)).later;
-  const Seconds expected = *newest_ + last_distance_;
+  const Seconds expected = *latest + std::min(leaps_.last_distance(), kHour);
   return std::abs(later - expected) < expected - time ? later : time;
 }
 
-void Feed::admit(const Row& row) {
-  if (leap_) {
-    const Row leap = *std::exchange(leap_, {});
-    if (row.time >= leap.time - kLongestPlainLeap) {
-      insert(leap);
-    } else {
-      strays_.push_back(fmt::format("{}, line {}: {} is far ahead of the lines around it", file_.source.file.string(),
-                                    leap.line, format_time(leap.time)));
+void Feed::admit(const LeapFilter::Outcome& outcome, std::vector<std::string>& skipped) {
+  const auto skip = [&](const StreamRow& row, const std::string& why) {
+    skipped.push_back(
+        fmt::format("{}, line {}: {} {}", file_.source.file.string(), row.line, format_time(row.time), why));
+  };
+  if (const std::size_t count = outcome.strays.size(); count > 0) {
+    skip(outcome.strays[0], fmt::format("is far from the times around it{}",
+                                        count > 1 ? fmt::format(", as are the {} rows after it", count - 1) : ""));
+  }
+  if (outcome.false_start) {
+    skip(*outcome.false_start, "is far from the times that follow, as are the rows just after it");
+    for (std::size_t table = 0; table < tables.size(); ++table) erase_rows(table, 0, std::ssize(tables[table].times));
+    latest_times_.assign(kept.size(), {});
+  }
+  for (const StreamRow& row : outcome.passed) {
+    if (settled_ && row.time < *settled_) {
+      skip(row, fmt::format("comes too late, as the time up to {} is settled", format_time(*settled_)));
+      continue;
     }
-  }
-  if (settled_ && row.time < *settled_) {
-    throw InputError("{}, line {}: {} comes too late, as the time up to {} is settled", file_.source.file.string(),
-                     row.line, format_time(row.time), format_time(*settled_));
-  }
-  if (!newest_ || row.time > *newest_ + kLongestPlainLeap) {
-    leap_ = row;
-  } else {
     insert(row);
+    std::optional<Seconds> earliest = settled_of(0);
+    for (std::size_t index = 1; index < kept.size(); ++index) earliest = std::min(earliest, settled_of(index));
+    settled_ = std::max(settled_, earliest);
   }
 }
 
-void Feed::end() {
-  if (leap_) insert(*std::exchange(leap_, {}));
-}
-
-void Feed::insert(const Row& row) {
-  Table& table = tables_[row.table];
-  const std::ptrdiff_t at = std::ranges::upper_bound(table.times, row.time) - table.times.begin();
-  table.times.insert(table.times.begin() + at, row.time);
-  for (std::size_t i = 0; i < row.values.size(); ++i)
-    table.columns[i].insert(table.columns[i].begin() + at, row.values[i]);
-  if (newest_ && row.time > *newest_) last_distance_ = std::min(row.time - *newest_, kHour);
-  newest_ = std::max(row.time, newest_.value_or(row.time));
+// Lines that share a time are averaged as they come, so that any number of them take one row.
+void Feed::insert(const StreamRow& row) {
+  Table &table = tables[row.table], &counts = counts_[row.table];
+  const std::ptrdiff_t at = std::ranges::lower_bound(table.times, row.time) - table.times.begin();
+  if (at == std::ssize(table.times) || table.times[at] != row.time) {
+    table.times.insert(table.times.begin() + at, row.time);
+    for (std::vector<double>& column : table.columns) column.insert(column.begin() + at, kMissing);
+    for (std::vector<double>& column : counts.columns) column.insert(column.begin() + at, 0);
+  }
+  for (std::size_t i = 0; i < row.values.size(); ++i) {
+    const double value = row.values[i];
+    if (std::isnan(value)) continue;
+    double &mean = table.columns[i][at], &count = counts.columns[i][at];
+    if (count > 0 && value != mean) clashing_.insert(row.time);
+    mean = count++ == 0 ? value : mean + (value - mean) / count;
+    std::set<Seconds>& latest = latest_times_[shares_times ? i : row.table];
+    latest.insert(row.time);
+    if (latest.size() > kLongestDip + 2 * kSteadyRun + 1) latest.erase(latest.begin());
+  }
+  clashes = {clashing_.size(), clashing_.empty() ? 0 : *clashing_.begin()};
 
   // A meter may say "unavailable" for months. The rows at the two ends of such a stretch say it all.
   const std::ptrdiff_t rows = std::ssize(table.times);
   std::ptrdiff_t blank = 0;
   while (blank < rows && is_blank(table, rows - 1 - blank)) ++blank;
-  if (blank > kRowsToJudgeBy / 4) erase_rows(table, rows - blank + 2 * kSteadyRun, rows - 2 * kSteadyRun);
+  if (blank > kRowsToJudgeBy / 4) erase_rows(row.table, rows - blank + 2 * kSteadyRun, rows - 2 * kSteadyRun);
+}
 
-  std::optional<Seconds> earliest = settled_of(0);
-  for (std::size_t kept = 1; kept < kept_.size(); ++kept) earliest = std::min(earliest, settled_of(kept));
-  settled_ = std::max(settled_, earliest);
+void Feed::erase_rows(std::size_t table, std::ptrdiff_t first, std::ptrdiff_t end) {
+  std::vector<Seconds>& times = tables[table].times;
+  if (first < end) clashing_.erase(clashing_.lower_bound(times[first]), clashing_.upper_bound(times[end - 1]));
+  const auto erase = [&](auto& values) { values.erase(values.begin() + first, values.begin() + end); };
+  erase(times);
+  std::ranges::for_each(tables[table].columns, erase);
+  std::ranges::for_each(counts_[table].columns, erase);
+}
+
+Unit Feed::unit_of(std::size_t index) const {
+  return file_.source.unit.value_or(channels[kept_channels[index]].unit.value_or(Unit::w));
 }
 
 // The readings after one tell how long it lasts: whether a long distance is a gap, or the meter's new interval.
-std::optional<Seconds> Feed::settled_of(std::size_t kept) const {
-  const Table& table = tables_[shares_times ? 0 : kept];
-  const std::vector<double>& values = table.columns[shares_times ? kept : 0];
-  const std::size_t open =
-      is_energy(units_[kept]) ? before_open_dip(values, channels[channel_of_[kept]].cumulative) : values.size();
-  std::size_t later = 0;
-  std::optional<Seconds> time;
-  for (std::size_t row = values.size(); row-- > 0;) {
-    if (std::isnan(values[row]) || table.times[row] == time) continue;
-    time = table.times[row];
-    if (!is_power_[kept] || (later++ >= kSteadyRun && row < open)) return time;
-  }
-  return std::nullopt;
+std::optional<Seconds> Feed::settled_of(std::size_t index) {
+  const std::set<Seconds>& latest = latest_times_[index];
+  const std::size_t later = kept_quantities[index] == Quantity::power ? kSteadyRun : 0;
+  if (latest.size() <= later) return std::nullopt;
+  const Seconds time = *std::next(latest.rbegin(), static_cast<std::ptrdiff_t>(later));
+  if (later == 0 || !is_energy(unit_of(index))) return time;
+  const Table& table = table_of(index);
+  const std::size_t open = before_open_dip(table.columns[column_of(index)], channels[kept_channels[index]].cumulative);
+  if (open == table.times.size() || time < table.times[open]) return time;
+  const auto before = latest.lower_bound(table.times[open]);
+  return before == latest.begin() ? std::nullopt : std::optional(*std::prev(before));
 }
 
 void Feed::recognise_counters() {
-  for (std::size_t kept = 0; kept < kept_.size(); ++kept) {
-    std::optional<bool>& cumulative = channels[channel_of_[kept]].cumulative;
-    if (cumulative || !is_energy(units_[kept])) continue;
-    const Table& table = tables_[shares_times ? 0 : kept];
-    const Trend trend = trend_of(table.columns[shares_times ? kept : 0]);
+  for (std::size_t index = 0; index < kept.size(); ++index) {
+    std::optional<bool>& cumulative = channels[kept_channels[index]].cumulative;
+    if (cumulative || !is_energy(unit_of(index))) continue;
+    const Table& table = table_of(index);
+    const Trend trend = trend_of(table.columns[column_of(index)]);
     const bool stands_far_up =
         trend.steps >= kSteadyRun && trend.rises + trend.falls == 0 &&
-        to_watts(trend.first, units_[kept], std::max<Seconds>(usual_interval(table.times), 1)) > kPlausibleWatts;
+        to_watts(trend.first, unit_of(index), std::max<Seconds>(usual_interval(table.times), 1)) > kPlausibleWatts;
     if (stands_far_up || (trend.steps >= kRowsToJudgeBy / 4 && trend.climbs())) cumulative = true;
   }
 }
 
 void Feed::forget_before(Seconds time) {
-  for (Table& table : tables_) {
-    const std::ptrdiff_t before = std::ranges::lower_bound(table.times, time) - table.times.begin();
+  for (std::size_t table = 0; table < tables.size(); ++table) {
+    const std::vector<Seconds>& times = tables[table].times;
+    const std::ptrdiff_t before = std::ranges::lower_bound(times, time) - times.begin();
     if (before > kRowsToJudgeBy) erase_rows(table, 0, before - kRowsToJudgeBy);
   }
-}
-
-std::size_t Feed::size() const {
-  std::size_t rows = 0;
-  for (const Table& table : tables_) rows += table.times.size();
-  return rows;
-}
-
-void Feed::read(std::span<const Wanted> wanted, const Zone& /*default_zone*/, RowBatches& batches, ReadLog& log) const {
-  for (std::size_t i = 0; i < wanted.size(); ++i) {
-    const std::size_t kept = std::ranges::find(kept_, wanted[i].header, &Wanted::header) - kept_.begin();
-    const Table& from = tables_.at(shares_times ? 0 : kept);
-    Table& to = shares_times ? batches.table(0, wanted.size()) : batches.table(i, 1);
-    to.times = from.times;
-    to.columns[shares_times ? i : 0] = from.columns.at(shares_times ? kept : 0);
-  }
-  log = log_;
 }
 
 }  // namespace wattsplit::inline data

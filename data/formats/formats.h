@@ -15,6 +15,9 @@ using Recordings = std::vector<std::shared_ptr<const Recording>>;
 /// channels. Throws InputError on bad input.
 Recordings open_recordings(const Source& source);
 
+/// For files that cannot be read as one.
+std::string_view advice_to_part(const Source& source);
+
 // Each of these adjusts the file if it has the format, and says whether it has.
 
 bool adapt_weather(TableFile& file);  ///< NOAA Global Hourly, Open-Meteo, NASA POWER, Environment Canada.

@@ -45,9 +45,9 @@ std::optional<int> number_after(std::string_view text, std::string_view prefix) 
 int choose_house(const Source& source, const std::set<int>& houses) {
   if (houses.empty()) throw InputError("{}: found no house in it", source.file.string());
   if (source.house ? houses.contains(*source.house) : houses.size() == 1) return source.house.value_or(*houses.begin());
-  throw InputError("{}: {}set \"house\" to one of {}", source.file.string(),
+  throw InputError("{}: {}{}", source.file.string(),
                    source.house ? fmt::format("it has no house {}; ", *source.house) : "it holds several houses; ",
-                   fmt::join(houses, ", "));
+                   source.advice("house", fmt::format("one of {}", fmt::join(houses, ", "))));
 }
 
 std::string usual_name(std::string_view label) {

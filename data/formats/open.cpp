@@ -13,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 using Paths = std::vector<fs::path>;
 
+constexpr std::size_t kRoomForText = 64 << 20;
 constexpr std::string_view kHdf5Signature = "\x89HDF";
 
 /// Those whose names, in lower case, pass the test.
@@ -29,7 +30,7 @@ fs::path file_of_house(const Source& source, const Paths& files) {
   for (const fs::path& file : files) {
     const int house = number_after(fs::absolute(file).string(), "house").value_or(source.house.value_or(1));
     if (!by_house.emplace(house, file).second) {
-      throw InputError("{} and {} are of the same house; set \"file\" to one", by_house[house].string(), file.string());
+      throw InputError("{} and {} are of the same house; name only one", by_house[house].string(), file.string());
     }
     houses.insert(house);
   }
@@ -48,18 +49,20 @@ Paths tables_among(const Source& source, const Paths& files) {
   return tables.empty() ? files : tables;
 }
 
-std::unique_ptr<Recording> open_file(const Source& source) {
-  const std::string top = source.lines ? std::string(source.lines->text) : read_top(source.file, kTopBytes);
+/// `top` is the file's first lines, and `room` the memory that it may take.
+std::unique_ptr<Recording> open_file(const Source& source, std::string_view top, std::size_t room) {
   if (top.starts_with(kHdf5Signature) || source.dataset == Dataset::nilmtk) return open_nilmtk(source);
   if (RecordReader first(source.file, ' ', top); !top.empty() && is_digit(top[0]) && first.next()) {
     if (auto file = open_isd_lite(source, first.cells())) return file;
     if (auto file = open_channel_file(source, first.cells())) return file;
   }
   auto file = std::make_unique<TableFile>(source, find_layout(source.file, top, source.time));
+  file->room = room;
   if (adapt_dataset(*file)) return file;
   if (source.dataset || source.house) {
-    throw InputError("{}: these are not the headers of {}; check \"file\", or leave \"dataset\" and \"house\" out",
-                     file->place, source.dataset ? dataset_name(*source.dataset) : "a data set with houses");
+    throw InputError("{}: these are not the headers of {}; check the file, or leave {} and {} out", file->place,
+                     source.dataset ? dataset_name(*source.dataset) : "a data set with houses",
+                     source.setting("dataset"), source.setting("house"));
   }
   if (!adapt_weather(*file)) adapt_meter_export(*file);
   return file;
@@ -77,13 +80,22 @@ std::unique_ptr<TableFile> open_headerless(Source source, std::vector<std::strin
   return file;
 }
 
+std::string_view advice_to_part(const Source& source) {
+  return source.wording == Wording::keys ? "give each kind of file a source of its own"
+                                         : "read each kind of file by itself";
+}
+
 Recordings open_recordings(const Source& source) {
   if (source.opened) return {source.opened};
   if (source.memory) return {open_memory_table(source)};
-  if (source.lines) return {open_file(source)};
+  if (source.lines) return {open_file(source, source.lines->text, 0)};
+  const auto is_labels = [](const std::string& name) { return name.ends_with("labels.dat"); };
+  if (const auto top =
+          is_labels(lower_case(source.file.string())) ? std::nullopt : read_top_of_single_file(source.file, kTopBytes))
+    return {open_file(source, *top, kRoomForText)};
   const Paths files = find_files(source.file);
   Recordings recordings;
-  const Paths labels = named(files, [](const std::string& name) { return name.ends_with("labels.dat"); });
+  const Paths labels = named(files, is_labels);
   if (!labels.empty()) {
     const fs::path chosen = file_of_house(source, labels);
     const fs::path folder = fs::absolute(chosen).parent_path();
@@ -93,10 +105,10 @@ Recordings open_recordings(const Source& source) {
   for (const fs::path& file : files.size() > 1 ? tables_among(source, files) : files) {
     Source one = source;
     one.file = file;
-    recordings.push_back(open_file(one));
+    recordings.push_back(open_file(one, read_top(file, kTopBytes), kRoomForText / files.size()));
     if (recordings.back()->shares_times != recordings[0]->shares_times) {
-      throw InputError("{} and {} have different layouts; give each a source of its own", recordings[0]->place,
-                       recordings.back()->place);
+      throw InputError("{} and {} have different layouts; {}", recordings[0]->place, recordings.back()->place,
+                       advice_to_part(source));
     }
   }
   return recordings;

@@ -65,11 +65,6 @@ void describe(TableFile& file, std::string_view format, std::initializer_list<Va
   }
 }
 
-std::string zone_of_offset(Seconds offset) {
-  return fmt::format("{}{:02}:{:02}", offset < 0 ? '-' : '+', std::abs(offset) / kHour,
-                     std::abs(offset) % kHour / kMinute);
-}
-
 /// Part `index` of a cell such as "+0206,5".
 std::string_view part_of(std::string_view cell, std::size_t index) {
   for (; index > 0 && !cell.empty(); --index) cell.remove_prefix(std::min(cell.find(','), cell.size() - 1) + 1);
@@ -143,7 +138,7 @@ bool adapt_open_meteo(TableFile& file) {
     if (!offset || std::abs(*offset) > kDay || std::fmod(*offset, kMinute) != 0) {
       throw InputError("{}: above it, utc_offset_seconds is not an offset like 3600", file.place);
     }
-    file.stamp_zone = zone_of_offset(static_cast<Seconds>(*offset));
+    file.stamp_zone = format_offset(static_cast<Seconds>(*offset));
     // Hourly sums and means are of the hour before their stamp. Daily ones, named "..._sum", are of their own day.
     describe(file, "Open-Meteo",
              {{"temperature2m(", "temperature"},
@@ -187,10 +182,10 @@ bool adapt_nasa_power(TableFile& file) {
   rest = trimmed(rest.substr(std::min(rest.find(' '), rest.size())));
   const std::optional<double> longitude = parse_number(rest.substr(0, rest.find(' ')), DecimalMark::point);
   if (longitude && std::abs(*longitude) <= 180) {
-    file.stamp_zone = zone_of_offset(std::lround(*longitude / 15) * kHour);
+    file.stamp_zone = format_offset(std::lround(*longitude / 15) * kHour);
   } else if (!file.source.timezone) {
-    throw InputError("{}: the title gives neither \"in UTC\" nor a longitude; set the source's \"timezone\"",
-                     file.place);
+    throw InputError("{}: the title gives neither \"in UTC\" nor a longitude; {}", file.place,
+                     file.source.advice("timezone", "UTC, or the offset of its stamps"));
   }
   return true;
 }

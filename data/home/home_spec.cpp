@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "data/home/judge.h"
 #include "data/load.h"
 #include "data/power/derive.h"
 #include "support/json.h"
@@ -81,6 +82,14 @@ Source source_from(const Json& entry, std::set<std::string> power, const std::fi
   return source;
 }
 
+Source source_from_options(const std::filesystem::path& file, const Json& options) {
+  Json entry{{"file", file.string()}};
+  entry.update(options);
+  Source source = source_from(entry, {}, "");
+  source.wording = Wording::flags;
+  return source;
+}
+
 HomeSpec::HomeSpec(const Json& entry, const Names& targets, const std::filesystem::path& data_dir) {
   read(entry, "timezone", home.timezone, zone_from);
   read(entry, "step", home.step, duration_from);
@@ -143,6 +152,7 @@ Frame HomeSpec::load() const {
       terms.emplace_back(in_context("derived." + column.name, [&] { return std::span(frame.column(name)); }));
     }
     frame.columns[column.name] = column.reactive ? reactive_power(terms[0], terms[1]) : sum_columns(terms);
+    if (column.name == "mains") judge_sum_of_loads(frame, home);
   }
   return frame;
 }

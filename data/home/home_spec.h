@@ -23,6 +23,9 @@ struct DerivedColumn {
 /// One of a home's `sources`. The columns named in `power` are power, as are those that the entry itself marks so.
 Source source_from(const Json& entry, std::set<std::string> power, const std::filesystem::path& data_dir);
 
+/// A file that a command was given, with the reading `options` under a source's keys.
+Source source_from_options(const std::filesystem::path& file, const Json& options);
+
 struct HomeSpec {
   Home home;
   Holidays holidays;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "data/home/readings.h"
+#include "data/home/columns.h"
+#include "data/home/mains.h"
+#include "data/home/vocabulary.h"
 #include "data/load.h"
 #include "data/table/text.h"
 
@@ -23,74 +25,69 @@ std::string header_in_watts(const Channel& channel) {
 
 void list_all_columns(Home& home, const Catalogue& catalogue) {
   Source& source = home.sources[0];
-  const Inspection inspection = inspect(source, home.timezone);
-  for (const ColumnReport& report : inspection.columns) {
-    if (report.readings == 0) continue;
-    const Channel& channel = catalogue.channels()[catalogue.terms(report.header)[0].channel];
-    const bool electric = is_electric(report.kind);
-    std::string name = electric ? header_in_watts(channel) : report.header;
-    const bool taken =
-        std::ranges::count(source.columns, name, &SourceColumn::name) > 0 ||
-        (name != report.header && std::ranges::count(inspection.columns, name, &ColumnReport::header) > 0);
-    source.columns.push_back({taken ? fmt::format("{} in W", report.header) : name,
-                              {report.header},
-                              {},
-                              electric ? Quantity::power : Quantity::weather});
+  const std::vector<std::size_t> candidates = mains_candidates(catalogue);
+  for (const Channel& channel : catalogue.channels()) {
+    if (!channel.listed) continue;
+    const bool electric = is_electric(channel.measure);
+    std::string name = electric ? header_in_watts(channel) : channel.header;
+    if (std::ranges::count(source.columns, name, &SourceColumn::name) > 0 ||
+        (name != channel.header && std::ranges::count(catalogue.channels(), name, &Channel::header) > 0))
+      name = fmt::format("{} in W", channel.header);
+    source.columns.push_back({name, {channel.header}, {}, electric ? Quantity::power : Quantity::weather, true});
+    const bool may_be_whole = is_labelled_mains(channel) || is_named_mains(channel) || has_general_name(channel);
+    if (may_be_whole && candidates.size() == 1 && &catalogue.channels()[candidates[0]] == &channel) home.mains = name;
   }
-  if (source.columns.empty()) throw InputError("{}: it has no readings", source.file.string());
-  if (!home.step && inspection.step > 0 && !catalogue.recordings()[0]->shares_times)
-    home.step = step_for_meters(inspection.step);
+  if (source.columns.empty()) throw InputError("{}: no column holds numbers", catalogue.recordings()[0]->place);
+  home.demands.any_meter = true;
+  if (!catalogue.recordings()[0]->shares_times) home.finest_step = kStepOfUnalignedMeters;
 }
 
-void load_weather_alone(const Home& home, const Catalogue& catalogue, NamedTable& all) {
+void add_weather_alone(const Home& home, const HomeReadings& readings, NamedTable& all) {
   const Source& source = home.sources[0];
   if (home.step || home.from || home.to)
-    throw InputError("{}: \"step\", \"from\" and \"to\" need a power column", source.file.string());
-  std::vector<ChannelRequest> requests;
-  for (const SourceColumn& column : source.columns) {
-    if (column.headers.size() != 1) throw InputError("{}: without a power column, give one header", column.name);
-    requests.push_back({catalogue.terms(column.headers[0])[0].channel, Quantity::weather, column.missing});
-  }
-  const SourceReadings read = read_source(source, catalogue, requests, {Zone(all.zone)});
-  all.notes = read.summary.notes;
-  if (read.used_default_zone && !home.timezone) all.notes.push_back(note_on_utc(source));
-  for (const ChannelReadings& channel : read.channels)
-    std::ranges::copy(channel.weather.times, std::back_inserter(all.table.times));
-  std::ranges::sort(all.table.times);
-  all.table.times.erase(std::ranges::unique(all.table.times).begin(), all.table.times.end());
-  for (const ChannelReadings& channel : read.channels) {
-    std::vector<double>& column = all.table.columns.emplace_back(all.table.times.size(), kMissing);
-    for (std::size_t row = 0; row < channel.weather.times.size(); ++row) {
-      const auto place = std::ranges::lower_bound(all.table.times, channel.weather.times[row]);
-      column[place - all.table.times.begin()] = channel.weather.columns[0][row];
-    }
+    throw InputError("{}: a step, a start and an end need a power column", source.file.string());
+  all.notes = readings.notes;
+  std::erase_if(all.names, [&](const std::string& name) { return !readings.weather.contains(name); });
+  if (all.names.empty()) throw InputError("{}: it has no readings", source.file.string());
+  std::vector<WeatherSeries> columns;
+  std::vector<Seconds>& times = all.table.times;
+  for (const std::string& name : all.names)
+    columns.emplace_back(weather_readings(readings.weather.at(name))).for_each([&](Seconds time, float) {
+      times.push_back(time);
+    });
+  std::ranges::sort(times);
+  times.erase(std::ranges::unique(times).begin(), times.end());
+  for (const WeatherSeries& series : columns) {
+    std::vector<double>& column = all.table.columns.emplace_back(times.size(), kMissing);
+    series.for_each(
+        [&](Seconds time, float value) { column[std::ranges::lower_bound(times, time) - times.begin()] = value; });
   }
 }
 
 }  // namespace
 
 NamedTable load_all(Home home) {
-  const Source& source = home.sources.at(0);
-  const Catalogue catalogue(source);
+  Source& source = home.sources.at(0);
+  const Catalogue& catalogue = *(source.catalogue = source.open());
   if (!home.timezone) home.timezone = catalogue.recordings()[0]->local_zone;
   if (source.columns.empty()) list_all_columns(home, catalogue);
 
   NamedTable all{.zone = home.timezone.value_or("UTC")};
-  bool has_power = false;
-  for (SourceColumn& column : home.sources[0].columns) {
-    const Channel& channel = catalogue.channels()[catalogue.terms(column.headers.at(0))[0].channel];
+  for (SourceColumn& column : source.columns) {
+    const Channel& channel = catalogue.channel(column.headers.at(0));
     if (is_electric(channel.measure)) column.quantity = Quantity::power;
     all.names.push_back(column.name);
-    if (column.quantity != Quantity::power) continue;
-    has_power = true;
-    all.converted |= source.unit.value_or(channel.unit.value_or(Unit::w)) != Unit::w;
+    if (column.quantity == Quantity::power)
+      all.converted |= source.unit.value_or(channel.unit.value_or(Unit::w)) != Unit::w;
   }
-  if (!has_power) {
-    load_weather_alone(home, catalogue, all);
+  HomeReadings readings = gather_readings(home);
+  if (readings.power.empty()) {
+    add_weather_alone(home, readings, all);
     return all;
   }
-  const Frame frame = load_home(home);
+  const Frame frame = put_on_grid(home, std::move(readings));
   all.notes = frame.notes;
+  std::erase_if(all.names, [&](const std::string& name) { return !frame.has(name); });
   for (std::size_t row = frame.span_begin; row < frame.span_end; ++row) all.table.times.push_back(frame.grid.time(row));
   for (const std::string& name : all.names) {
     const auto rows = std::span(frame.column(name)).subspan(frame.span_begin, frame.span_end - frame.span_begin);

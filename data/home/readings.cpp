@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "data/table/text.h"
 #include "support/error.h"
 
 namespace wattsplit::inline data {
@@ -14,16 +15,18 @@ constexpr std::size_t kGapsShown = 5;
 /// Hands each batch's columns to their meters, and keeps count.
 class Gatherer {
  public:
-  Gatherer(const Source& source, const Catalogue& catalogue, const std::vector<ChannelRequest>& requests,
-           const ReadOptions& options)
-      : source_(source), catalogue_(catalogue), options_(options) {
+  Gatherer(const Catalogue& catalogue, const std::vector<ChannelRequest>& requests, const ReadOptions& options)
+      : source_(*requests[0].source), catalogue_(catalogue), options_(options) {
     for (const ChannelRequest& request : requests) {
-      const Channel& channel = *channels_.emplace_back(&catalogue.channels()[request.channel]);
-      wanted_.push_back({channel.header, request.missing, options.totals_only && channel.doubtful});
-      ChannelReadings& readings = result_.channels.emplace_back();
-      readings.weather.columns.resize(1);
-      if (request.quantity == Quantity::power)
-        readings.meter.emplace(source, channel, options.step, options.totals_only);
+      const Channel& channel = catalogue.channels()[request.channel];
+      wanted_.push_back({channel.header, request.missing, request.unasked && channel.doubtful});
+      ChannelReadings& readings = result_.channels.emplace_back(ChannelReadings{channel});
+      if (request.quantity == Quantity::power) {
+        readings.meter.emplace(*request.source, channel, options.step,
+                               Meter::Keeps{!request.totals_only, request.unasked, request.may_be_mains});
+      } else {
+        readings.gauge.emplace(source_.file.string(), channel, request.name, request.totals_only);
+      }
     }
   }
 
@@ -35,12 +38,12 @@ class Gatherer {
     result_.summary.rows = times_ == 0 ? 0 : log.rows;
     result_.summary.notes = std::move(log.notes);
     result_.used_default_zone = log.used_default_zone;
+    result_.offsets = std::move(log.offsets);
     // A meter that is read several times a second has many rows to a time, and their mean is all that is wanted.
     const bool within_seconds = 2 * log.rounded_rows > log.rows && shortest_interval_ == 1;
-    if (!within_seconds) judge_clashes(batches.clashes());
-    for (const ChannelReadings& readings : result_.channels) {
-      if (readings.meter) readings.meter->add_notes(result_.summary.notes);
-    }
+    if (!within_seconds) judge_clashes(batches.clashes);
+    for (ChannelReadings& readings : result_.channels)
+      readings.meter ? readings.meter->finish() : readings.gauge->finish();
     return std::move(result_);
   }
 
@@ -56,25 +59,15 @@ class Gatherer {
     for (std::size_t i = 0; i < batch.columns.size(); ++i) {
       ChannelReadings& readings = readings_of(i);
       const std::span<const double> values = batch.columns[i].first(batch.count);
-      if (options_.totals_only)
-        readings.missing += std::ranges::count_if(values, [](double value) { return std::isnan(value); });
+      readings.missing += std::ranges::count_if(values, [](double value) { return std::isnan(value); });
       readings.rows += values.size();
       if (readings.meter) {
         readings.meter->add(timing, batch.columns[i], has_counter);
-      } else if (!options_.totals_only) {
-        add_weather(readings.weather, batch.times, values, channels_[batch.first_column + i]->lag);
+        continue;
       }
-    }
-  }
-
-  void add_weather(Table& weather, std::span<const Seconds> times, std::span<const double> values, Seconds lag) const {
-    for (std::size_t row = 0; row < values.size(); ++row) {
-      if (std::isnan(values[row])) continue;
-      weather.times.push_back(times[row] - lag);
-      weather.columns[0].push_back(values[row]);
-    }
-    if (weather.times.size() > kMaxGridRows) {
-      throw InputError("{}: past the limit of {} weather readings", source_.file.string(), kMaxGridRows);
+      readings.gauge->add(batch.times, values, timing.duration());
+      if (readings.gauge->series().size() > kMaxGridRows)
+        throw InputError("{}: past the limit of {} weather readings", source_.file.string(), kMaxGridRows);
     }
   }
 
@@ -84,14 +77,15 @@ class Gatherer {
     summary.last = times_ == 0 ? batch.times.back() : std::max(summary.last, batch.times.back());
     times_ += batch.count;
     shortest_interval_ = std::min(shortest_interval_, timing.interval());
-    if (!options_.totals_only || batch.first_column > timed_column_ || timing.interval() == 0) return;
+    if (!options_.find_gaps || batch.first_column > timed_column_ || timing.interval() == 0) return;
     if (std::exchange(timed_column_, batch.first_column) != batch.first_column) {
       summary = {.first = summary.first, .last = summary.last};
       intervals_ = {};
     }
     intervals_.add(timing.interval(), batch.count);
     summary.step = intervals_.winner();
-    const std::optional<Seconds> max_gap = source_.max_gap ? source_.max_gap : channels_[timed_column_]->max_gap;
+    const std::optional<Seconds> max_gap =
+        source_.max_gap ? source_.max_gap : result_.channels[timed_column_].channel.max_gap;
     std::size_t next = 0;
     for (const Run& run : timing.runs(max_gap)) {
       next += run.count;
@@ -116,7 +110,9 @@ class Gatherer {
     const auto is_power = [](const ChannelReadings& readings) { return readings.meter.has_value(); };
     const bool known_weather =
         catalogue_.recordings()[0]->format != "table" && std::ranges::none_of(result_.channels, is_power);
-    if (clashes.count >= 5 && 10 * clashes.count > times_ && !known_weather) {
+    // The hour that happens twice clashes with itself if the file is read in the wrong zone.
+    const bool are_many = clashes.count >= 5 && (10 * clashes.count > times_ || clashes.longest > 3 * kHour);
+    if (are_many && !known_weather) {
       throw InputError(
           "{}; give each meter a column of its own, and check that the times have not lost their hours or seconds",
           finding);
@@ -127,8 +123,7 @@ class Gatherer {
   const Source& source_;
   const Catalogue& catalogue_;
   const ReadOptions& options_;
-  std::vector<const Channel*> channels_;                                ///< For each request.
-  std::vector<Wanted> wanted_;                                          ///< Likewise.
+  std::vector<Wanted> wanted_;                                          ///< For each request.
   std::size_t times_ = 0;                                               ///< Rows so far, not counting repeats.
   std::size_t timed_column_ = std::numeric_limits<std::size_t>::max();  ///< Whose step and gaps the summary shows.
   IntervalVote intervals_;                                              ///< Of that column.
@@ -138,16 +133,28 @@ class Gatherer {
 
 }  // namespace
 
-SourceReadings read_source(const Source& source, const Catalogue& catalogue,
-                           const std::vector<ChannelRequest>& requests, const ReadOptions& options) {
-  if (source.max_gap.value_or(1) <= 0 || !(source.max_watts.value_or(1) > 0)) {
-    throw InputError("{}: \"max_gap\" and \"max_watts\" must be above 0", source.file.string());
-  }
+SourceReadings read_source(const Catalogue& catalogue, const std::vector<ChannelRequest>& requests,
+                           const ReadOptions& options) {
   try {
-    return Gatherer(source, catalogue, requests, options).read(true);
+    return Gatherer(catalogue, requests, options).read(true);
   } catch (const OutOfOrder&) {
-    return Gatherer(source, catalogue, requests, options).read(false);
+    return Gatherer(catalogue, requests, options).read(false);
   }
+}
+
+std::string MeterSum::place() const {
+  std::string text = source->file.string() + ": ";
+  for (const Addend& addend : addends) {
+    if (&addend != addends.data()) text += addend.sign > 0 ? " + " : " - ";
+    text += in_quotes(addend.meter->channel().header);
+  }
+  return text;
+}
+
+Seconds MeterSum::interval() const {
+  Seconds longest = 0;
+  for (const Addend& addend : addends) longest = std::max(longest, addend.meter->interval());
+  return longest;
 }
 
 std::string note_on_utc(const Source& source) {

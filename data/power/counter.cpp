@@ -6,19 +6,32 @@
 namespace wattsplit::inline data {
 namespace {
 
+constexpr std::size_t kRisesPerFall = 10;
+constexpr std::size_t kRisesToBeSure = 10;
+
 bool is_reset(double from, double to) { return to >= 0 && to < from / 2; }
 
 }  // namespace
 
+bool Trend::nearly_always_rises() const { return rises > 0 && rises >= kRisesPerFall * falls; }
+
+// A counter that starts again each day has few rises to each fall. Its falls are resets, though, and it rests at the
+// top of each rise, where a load would drop back.
+bool Trend::climbs_like_stairs() const {
+  const bool falls_are_resets = static_cast<double>(resets) >= 0.8 * static_cast<double>(falls);
+  const bool rises_outnumber_falls = static_cast<double>(rises) >= 1.5 * static_cast<double>(falls) + 5;
+  const bool rests_after_rising = static_cast<double>(high_holds) > 0.25 * static_cast<double>(steps);
+  return falls_are_resets && rises_outnumber_falls && rests_after_rising;
+}
+
 bool Trend::climbs() const {
-  const bool stairs = 5 * resets >= 4 * falls && 2 * rises >= 3 * falls + 10 && 4 * high_holds > steps;
-  return (rises >= 10 && rises >= 10 * falls) || stairs || climbs_from_far_up();
+  return (nearly_always_rises() && rises >= kRisesToBeSure) || climbs_like_stairs() || climbs_from_far_up();
 }
 
 bool Trend::climbs_from_far_up() const {
-  // The fewer the rises, the further up they must start.
-  const double steps_up = rises >= 10 ? 50 : 2000;
-  return rises > 0 && rises >= 10 * falls && first * static_cast<double>(rises) > steps_up * total_rise;
+  // In mean rises. The fewer there are, the further up they must start.
+  const double least_start = rises >= kRisesToBeSure ? 50 : 2000;
+  return nearly_always_rises() && first > least_start * total_rise / static_cast<double>(rises);
 }
 
 Trend trend_of(std::span<const double> values) {
@@ -62,6 +75,7 @@ Gains Counter::advance(std::span<const Seconds> times, std::span<const double> v
       gains.amounts.push_back(reset ? value : value - last_value_);
       if (!reset) largest_gain_ = std::max(largest_gain_, value - last_value_);
     }
+    if (!first_) first_ = {times[row], value};
     gains.times.push_back(times[row]);
     last_time_ = times[row];
     last_value_ = value;

@@ -23,7 +23,9 @@ struct Trend {
   double first = 0;
   double total_rise = 0;
 
-  /// Nearly every change is a rise; or the values climb like stairs and now and then start again from nothing.
+  bool nearly_always_rises() const;
+  bool climbs_like_stairs() const;
+  /// The values look like a counter's, in any of these ways.
   bool climbs() const;
   /// They climb from a start that is far above what they gain in a step, as power hardly ever does.
   bool climbs_from_far_up() const;
@@ -47,12 +49,23 @@ class Counter {
   /// Takes the first `count` rows; the rest are a look ahead.
   Gains advance(std::span<const Seconds> times, std::span<const double> values, std::size_t count);
 
+  /// The first and the latest reading that were followed.
+  struct Reading {
+    Seconds time = 0;
+    double value = 0;
+  };
+  const std::optional<Reading>& first() const { return first_; }
+  std::optional<Reading> last() const {
+    return last_time_ ? std::optional(Reading{*last_time_, last_value_}) : std::nullopt;
+  }
+
   std::size_t resets() const { return resets_; }
   std::size_t strays() const { return strays_; }
 
  private:
   bool is_stray(double value, std::span<const double> following) const;
 
+  std::optional<Reading> first_;
   std::optional<Seconds> last_time_;
   double last_value_ = 0;
   double largest_gain_ = 0;

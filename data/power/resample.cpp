@@ -8,14 +8,13 @@ namespace {
 // A logger without a fixed beat, such as one that writes on change, may stay silent for this many usual intervals.
 constexpr Seconds kLongestSilence = 10;
 
-bool has_fixed_beat(std::span<const Seconds> times, Seconds interval) {
-  std::size_t off_beat = 0;
-  for (std::size_t i = 1; i < times.size(); ++i) {
-    if (times[i] - times[i - 1] == interval) continue;
-    const Seconds late = (times[i] - times[i - 1]) % interval;
-    off_beat += 10 * std::min(late, interval - late) > interval ? 1 : 0;
-  }
-  return 10 * off_beat <= times.size();
+/// The distance that one in `part` is within.
+Seconds quantile_of_distances(std::span<const Seconds> times, std::ptrdiff_t part) {
+  std::vector<Seconds> distances(times.size() - 1);
+  std::ranges::transform(times.subspan(1), times, distances.begin(), std::minus());
+  const auto quantile = distances.begin() + (std::ssize(distances) - 1) / part;
+  std::ranges::nth_element(distances, quantile);
+  return *quantile;
 }
 
 }  // namespace
@@ -26,18 +25,21 @@ Seconds usual_interval(std::span<const Seconds> times) {
   const Seconds middle = times[times.size() / 2] - times[times.size() / 2 - 1];
   std::size_t same = 0;
   for (std::size_t i = 1; i < times.size(); ++i) same += times[i] - times[i - 1] == middle ? 1 : 0;
-  if (2 * same >= times.size()) return middle;
-
-  std::vector<Seconds> distances(times.size() - 1);
-  std::ranges::transform(times.subspan(1), times, distances.begin(), std::minus());
-  const auto median = distances.begin() + (std::ssize(distances) - 1) / 2;
-  std::ranges::nth_element(distances, median);
-  return *median;
+  return 2 * same >= times.size() ? middle : quantile_of_distances(times, 2);
 }
 
 Beat beat_of(std::span<const Seconds> times) {
   const Seconds interval = usual_interval(times);
-  return {interval, interval == 0 || has_fixed_beat(times, interval)};
+  std::size_t off_beat = 0, unusual = 0;
+  for (std::size_t i = 1; i < times.size(); ++i) {
+    const Seconds distance = times[i] - times[i - 1];
+    if (distance == interval) continue;
+    const Seconds late = distance % interval;
+    off_beat += 10 * std::min(late, interval - late) > interval ? 1 : 0;
+    unusual += 10 * std::abs(distance - interval) > interval ? 1 : 0;
+  }
+  const bool sporadic = times.size() >= 2 * kSteadyRun && 3 * unusual > times.size();
+  return {interval, 10 * off_beat <= times.size(), sporadic, sporadic ? quantile_of_distances(times, 10) : interval};
 }
 
 Seconds IntervalVote::winner() const {
@@ -47,7 +49,7 @@ Seconds IntervalVote::winner() const {
 Seconds longest_distance(Beat beat, std::optional<Seconds> max_gap, bool is_energy_per_interval) {
   const Seconds one_beat = beat.interval * 3 / 2;
   if (max_gap) return is_energy_per_interval && beat.fixed ? std::min(*max_gap, one_beat) : *max_gap;
-  return is_energy_per_interval || beat.fixed ? one_beat : beat.interval * kLongestSilence;
+  return is_energy_per_interval || (beat.fixed && !beat.sporadic) ? one_beat : beat.interval * kLongestSilence;
 }
 
 std::vector<Run> runs_of(std::span<const Seconds> times, std::size_t count, Seconds interval, Seconds longest) {

@@ -17,10 +17,15 @@ inline constexpr std::size_t kSteadyRun = 12;
 /// The median distance between rising times; 0 if there are fewer than two.
 Seconds usual_interval(std::span<const Seconds> times);
 
+/// True if `interval` is no longer than `step`, but for a logger's clock that runs up to 2% slow.
+constexpr bool is_no_longer(Seconds interval, Seconds step) { return 49 * interval <= 50 * step; }
+
 /// The rhythm of a meter's readings.
 struct Beat {
-  Seconds interval = 0;  ///< The usual one.
-  bool fixed = true;     ///< Nine distances in ten are whole multiples of the interval, give or take a tenth of it.
+  Seconds interval = 0;   ///< The usual one.
+  bool fixed = true;      ///< Nine distances in ten are whole multiples of the interval, give or take a tenth of it.
+  bool sporadic = false;  ///< A third of the distances are not the usual one, as when a meter reports only changes.
+  Seconds quickest = 0;   ///< Of a sporadic meter, the distance that a tenth are within. Otherwise the interval.
 };
 
 Beat beat_of(std::span<const Seconds> times);
@@ -64,6 +69,7 @@ class Timing {
   std::size_t count() const { return count_; }
   /// 0 if there is a single reading.
   Seconds interval() const { return beat_.interval; }
+  Seconds quickest() const { return beat_.quickest; }
   Seconds duration() const { return beat_.interval > 0 ? beat_.interval : lone_duration_; }
 
   const std::vector<Run>& runs(std::optional<Seconds> max_gap, bool is_energy_per_interval = false);

@@ -167,9 +167,9 @@ std::size_t PowerTrace::size() const {
   return size;
 }
 
-StepMeans PowerTrace::means(const Grid& grid) && {
+StepMeans PowerTrace::means(const Grid& grid) const {
   Averager averager(grid);
-  for (const Block& block : std::exchange(blocks_, {})) {
+  for (const Block& block : blocks_) {
     std::span<const float> watts = block.watts;
     for (const Run& run : block.runs) {
       averager.add(run, watts.first(run.count));

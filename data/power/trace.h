@@ -36,8 +36,7 @@ class PowerTrace {
   void append(std::span<const Run> runs, std::span<const float> watts);
   /// How many values it holds.
   std::size_t size() const;
-  /// Uses the trace up, which frees its memory for the frame.
-  StepMeans means(const Grid& grid) &&;
+  StepMeans means(const Grid& grid) const;
 
  private:
   struct Block {

@@ -7,6 +7,8 @@
 
 namespace wattsplit::inline data {
 
+inline constexpr double kJoulesPerKwh = 3.6e6;
+
 /// Of power, or of energy per interval. VA and var count as W.
 enum class Unit { w, kw, mw, wh, kwh, mwh };
 

@@ -2,7 +2,9 @@
 
 // From rows with local times to a table of instants.
 
+#include "data/source.h"
 #include "data/table/clock_changes.h"
+#include "data/table/strays.h"
 #include "data/table/table.h"
 #include "data/table/text.h"
 #include "data/time/zone.h"
@@ -22,11 +24,10 @@ class LocalClock {
   bool used_default_zone() const { return is_default_ && block_.has_value(); }
 
   /// For a row at `time`, as it is written, which the clocks jumped over.
-  InputError skipped(std::string_view place, std::string_view time) const {
-    return InputError(
-        "{}: the clocks of {} skipped {}, so the file is not in that zone's local time; set the source's "
-        "\"timezone\" to \"UTC\" or to a fixed offset such as \"-08:00\"",
-        place, zone_.name(), in_quotes(time));
+  InputError skipped(const Source& source, std::string_view place, std::string_view time) const {
+    return InputError("{}: the clocks of {} skipped {}, so the file is not in that zone's local time; {}", place,
+                      zone_.name(), in_quotes(time),
+                      source.advice("timezone", "UTC, or a fixed offset such as -08:00"));
   }
 
   /// The zone is asked once for each block of six hours, unless the clocks change within it.
@@ -63,27 +64,41 @@ class Appender {
         table_(batches.table(first_column, columns)),
         settled_(table_.times.size()) {}
 
-  void append(const ClockInstants& instants, std::span<const double> values) {
-    if (instants.later > instants.earlier) repeated_.push_back({table_.times.size() - settled_, instants.later});
+  /// `line` is for a note.
+  void append(const ClockInstants& instants, std::span<const double> values, std::size_t line) {
+    const std::size_t row = table_.times.size() - settled_;
+    if (row == 0) {
+      first_line_ = line;
+    } else if (std::abs(instants.earlier - table_.times.back()) >= kLeap) {
+      leaps_.push_back(row);
+      leap_lines_.push_back(line);
+    }
+    if (instants.later > instants.earlier) repeated_.push_back({row, instants.later});
     table_.times.push_back(instants.earlier);
     for (std::size_t i = 0; i < values.size(); ++i) table_.columns[i].push_back(values[i]);
-    // Within the hour that happens twice, the rows still to come decide which pass is meant.
-    if (++appended_ % RowBatches::kLookAhead == 0 && batches_.is_ready(table_) && instants.later <= instants.earlier) {
+    // Within the hour that happens twice, the rows still to come decide which pass is meant, and after a leap
+    // whether it was one.
+    if (++appended_ % RowBatches::kLookAhead == 0 && batches_.is_ready(table_) && instants.later <= instants.earlier &&
+        (leaps_.empty() || row > leaps_.back() + kMostStrays)) {
       settle();
       batches_.pass_on(first_column_);
       settled_ = table_.times.size();
     }
   }
 
-  void settle() {
-    in_order_ &= settle_repeated_times(std::span(table_.times).subspan(settled_), repeated_);
-    repeated_.clear();
-  }
-  bool in_order() const { return in_order_; }
-  static constexpr std::string_view kNoteOnDisorder =
-      "its rows are in no order, so the two hours that share their local times when the clocks go back may be mixed up";
+  /// Gives the rows so far their final times, and leaves out those with stray ones.
+  void settle();
+  /// `line_word` is "line" or "row".
+  void add_notes(std::string_view file, std::string_view line_word, std::vector<std::string>& notes) const;
 
  private:
+  struct Strays {
+    std::size_t line = 0;
+    Seconds time = 0;
+    std::size_t count = 0;
+  };
+  static constexpr Seconds kStray = std::numeric_limits<Seconds>::min();
+
   RowBatches& batches_;
   std::size_t first_column_;
   Table& table_;
@@ -91,6 +106,10 @@ class Appender {
   std::size_t appended_ = 0;
   std::vector<RepeatedTime> repeated_;
   bool in_order_ = true;
+  std::size_t first_line_ = 0;      ///< Of the rows that are not settled.
+  std::vector<std::size_t> leaps_;  ///< Among those.
+  std::vector<std::size_t> leap_lines_;
+  std::vector<Strays> strays_;
 };
 
 }  // namespace wattsplit::inline data

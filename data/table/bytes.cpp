@@ -122,6 +122,21 @@ void add_folder(const fs::path& folder, std::vector<fs::path>& found) {
   if (error) throw InputError("{}: cannot read it: {}", folder.string(), error.message());
 }
 
+std::string read_up_to(ByteStream& bytes, std::size_t size) {
+  std::string text;
+  std::vector<char> block(1 << 16);
+  while (const std::size_t count = bytes.read(std::span(block).first(std::min(block.size(), size - text.size()))))
+    if (text.append(block.data(), count).size() == size) break;
+  return text;
+}
+
+std::string whole_lines(ByteStream& bytes, std::size_t size) {
+  std::string top = read_up_to(bytes, size);
+  const std::size_t last_end = top.find_last_of("\r\n");
+  if (top.size() == size && last_end != std::string::npos) top.resize(last_end + 1);
+  return top;
+}
+
 }  // namespace
 
 ByteStream::ByteStream(fs::path file) : file_(std::move(file)), archive_(nullptr, archive_read_free) {
@@ -167,15 +182,24 @@ std::size_t ByteStream::unpack(std::span<char> buffer) {
 
 fs::path file_on_disk(const fs::path& path) { return place_of(path).on_disk; }
 
+bool ByteStream::is_whole_file() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW; }
+
 std::string read_top(const fs::path& file, std::size_t size) {
   ByteStream bytes(file);
-  std::string top(size, '\0');
-  for (std::size_t filled = 0, count = 0; filled < size; filled += count) {
-    count = bytes.read(std::span(top).subspan(filled));
-    if (count == 0) return top.substr(0, filled);
-  }
-  const std::size_t last_end = top.find_last_of("\r\n");
-  return last_end == std::string::npos ? top : top.substr(0, last_end + 1);
+  return whole_lines(bytes, size);
+}
+
+std::optional<std::string> read_top_of_single_file(const fs::path& path, std::size_t size) {
+  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return std::nullopt;
+  ByteStream bytes(path);
+  return bytes.is_whole_file() ? std::optional(whole_lines(bytes, size)) : std::nullopt;
+}
+
+std::optional<std::string> read_whole(const fs::path& file, std::size_t most) {
+  if (std::error_code in_archive; fs::file_size(file, in_archive) > most && !in_archive) return std::nullopt;
+  ByteStream bytes(file);
+  std::string whole = read_up_to(bytes, most + 1);
+  return whole.size() > most ? std::nullopt : std::optional(std::move(whole));
 }
 
 std::vector<fs::path> find_files(const fs::path& path) {

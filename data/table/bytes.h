@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <future>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -29,6 +30,9 @@ class ByteStream {
   /// Fills the front of `buffer` and gives the count, which is 0 only at the end of the file.
   std::size_t read(std::span<char> buffer);
 
+  /// False if it is a member of an archive.
+  bool is_whole_file() const;
+
  private:
   std::size_t unpack(std::span<char> buffer);
 
@@ -49,6 +53,10 @@ std::filesystem::path file_on_disk(const std::filesystem::path& path);
 
 /// The whole lines within the first `size` bytes.
 std::string read_top(const std::filesystem::path& file, std::size_t size);
+/// The same, but nothing unless the path is one file on the disk, and no archive.
+std::optional<std::string> read_top_of_single_file(const std::filesystem::path& path, std::size_t size);
+/// Nothing if it is longer than `most` bytes.
+std::optional<std::string> read_whole(const std::filesystem::path& file, std::size_t most);
 
 /// The files that a path stands for, in order of name: itself, those that its wildcards match, or all that lie in the
 /// folder or archive. Hidden files are left out. Throws InputError if there are none.

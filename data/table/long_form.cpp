@@ -123,6 +123,7 @@ void find_series(TableFile& file) {
   const std::optional<std::size_t> certain = certain_series_column(file.layout);
   if (const std::optional<std::size_t> column = certain ? certain : likely_series_column(file.layout)) {
     const std::vector<std::size_t> columns = value_columns(file, *column);
+    file.hold_in_memory();
     const std::vector<Series> all = columns.empty() ? std::vector<Series>() : skim(file, *column, columns[0]);
     if (all.size() > (certain ? 0 : 1)) return use_series(file, *column, all, columns);
   }

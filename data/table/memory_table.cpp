@@ -15,7 +15,7 @@ bool all_missing(std::span<const double> values) {
 
 class MemoryRecording : public Recording {
  public:
-  explicit MemoryRecording(const Source& source) : table_(source.memory), stated_zone_(source.timezone) {
+  explicit MemoryRecording(const Source& source) : source_(source), table_(source.memory) {
     place = source.file.string();
     shares_times = true;
     for (const std::string& header : table_->headers) channels.push_back(channel_for_header(header));
@@ -33,7 +33,7 @@ class MemoryRecording : public Recording {
       columns.push_back(table_->columns[column].data());
     }
     std::vector<double> values(wanted.size());
-    LocalClock clock(stated_zone_, default_zone);
+    LocalClock clock(source_.timezone, default_zone);
     Appender appender(batches, 0, wanted.size());
     for (std::size_t row = 0; row < table_->stamps.size(); ++row) {
       for (std::size_t i = 0; i < wanted.size(); ++i) {
@@ -44,16 +44,17 @@ class MemoryRecording : public Recording {
       const ClockInstants instants = table_->local ? clock.instants_of(time) : ClockInstants{time, time};
       // As in a file, a date alone means its day's first instant, and an empty row only pads out the skipped hour.
       if (!instants.skipped || time % kDay == 0) {
-        appender.append(instants, values);
+        if (!table_->local) log.add_offset({time, table_->utc_offset});
+        appender.append(instants, values, row);
       } else if (!all_missing(values)) {
         const std::string text = format_time(time);
-        throw clock.skipped(place_of(row), std::string_view(text).substr(0, text.find('Z')));
+        throw clock.skipped(source_, place_of(row), std::string_view(text).substr(0, text.find('Z')));
       }
     }
     appender.settle();
     log.rows += table_->stamps.size();
     log.used_default_zone |= clock.used_default_zone();
-    if (!appender.in_order()) log.notes.push_back(fmt::format("{}: {}", place, Appender::kNoteOnDisorder));
+    appender.add_notes(place, "row", log.notes);
   }
 
  private:
@@ -70,8 +71,8 @@ class MemoryRecording : public Recording {
     return time;
   }
 
+  Source source_;
   std::shared_ptr<const MemoryTable> table_;
-  std::optional<std::string> stated_zone_;
   Seconds earliest_ = *day_of({kFirstYear, 1, 1}) * kDay;
 };
 

@@ -15,7 +15,8 @@ struct MemoryTable {
   std::vector<std::int64_t> stamps;          ///< In ticks since 1970, in any order.
   std::int64_t ticks_per_second = 1;
   std::map<std::size_t, std::string> faults;  ///< By column, why it cannot be read. Such as text, in one of its cells.
-  bool local = false;  ///< The stamps carry no zone: they are what a clock showed, counted as if it were UTC.
+  bool local = false;      ///< The stamps carry no zone: they are what a clock showed, counted as if it were UTC.
+  Seconds utc_offset = 0;  ///< The fixed one that they state, if they do.
 };
 
 /// Of `source.memory`.

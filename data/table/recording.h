@@ -47,6 +47,12 @@ struct ReadLog {
   std::size_t rounded_rows = 0;  ///< Whose stamps had a fraction of a second.
   bool used_default_zone = false;
   std::vector<std::string> notes;
+  std::vector<StampOffset> offsets;  ///< The first and last of each run of stamps that state the same one.
+
+  void add_offset(StampOffset stamp) {
+    if (offsets.empty() || offsets.back().offset != stamp.offset) offsets.insert(offsets.end(), 2, stamp);
+    offsets.back() = stamp;
+  }
 };
 
 /// A file, or a house of a data set.

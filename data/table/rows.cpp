@@ -14,6 +14,13 @@ bool has_three_short_parts(std::string_view date) {
   return date.size() >= 8 && date[2] == '-' && date[5] == '-' && (date.size() == 8 || !is_digit(date[8]));
 }
 
+/// Nothing if the cell is a number with either mark, or with neither.
+std::optional<DecimalMark> mark_shown_by(std::string_view cell) {
+  const bool with_point = parse_number(cell, DecimalMark::point).has_value();
+  if (with_point == parse_number(cell, DecimalMark::comma).has_value()) return std::nullopt;
+  return with_point ? DecimalMark::point : DecimalMark::comma;
+}
+
 }  // namespace
 
 RowReader::RowReader(const Source& source, const Layout& layout, std::vector<std::size_t> columns)
@@ -74,12 +81,11 @@ DateOrder RowReader::search_date_order() const {
       order_matters |= day_first && day_first->clock != month_first->clock;
     }
     // Those who write dates with dots put the day first.
-    if (!order_matters || time_text_.find('.') <= 2) return DateOrder::dmy;
+    if (!order_matters || time_text_.find('.') <= 2) return source_.date_order_in_doubt.value_or(DateOrder::dmy);
   }
-  throw InputError(
-      "{}: nothing in the file tells the day from the month or year in dates like {}; set \"date_order\" to \"dmy\" "
-      "(day first), \"mdy\" (month first) or \"ymd\"",
-      place(), in_quotes(time_text_));
+  if (source_.date_order_in_doubt) return *source_.date_order_in_doubt;
+  throw InputError("{}: nothing in the file tells the day from the month or year in dates like {}; {}", place(),
+                   in_quotes(time_text_), source_.advice("date_order", "dmy (day first), mdy (month first) or ymd"));
 }
 
 double RowReader::parse_any_number(std::size_t column) {
@@ -95,19 +101,20 @@ double RowReader::parse_any_number(std::size_t column) {
 }
 
 DecimalMark RowReader::search_decimal_mark(std::string_view cell) const {
-  for (RowReader rows(source_, layout_, {}); rows.next();) {
+  if (const std::optional<DecimalMark> mark = mark_shown_by(cell)) return *mark;
+  // Those who group thousands with points do not part cells with commas, so there a look at the head is enough.
+  const bool likely_point = layout_.separator == ',' && cell.find(',') == std::string_view::npos;
+  constexpr std::size_t kLinesOfHead = 4000;
+  for (RowReader rows(source_, layout_, {}); rows.next() && !(likely_point && rows.line() > kLinesOfHead);) {
     for (const std::size_t column : columns_) {
-      const bool with_point = parse_number(rows.records_.cell(column), DecimalMark::point).has_value();
-      const bool with_comma = parse_number(rows.records_.cell(column), DecimalMark::comma).has_value();
-      if (with_point != with_comma) return with_point ? DecimalMark::point : DecimalMark::comma;
+      if (const std::optional<DecimalMark> mark = mark_shown_by(rows.cell(column))) return *mark;
     }
   }
-  // Those who group thousands with points do not part cells with commas.
-  if (layout_.separator == ',' && cell.find(',') == std::string_view::npos) return DecimalMark::point;
+  if (likely_point) return DecimalMark::point;
+  if (source_.decimal_in_doubt) return *source_.decimal_in_doubt;
   throw InputError(
-      "{}: nothing in the file tells whether {} has decimals or thousands; set \"decimal\" to \".\" or \",\", "
-      "whichever is the file's decimal mark",
-      place(), in_quotes(cell));
+      "{}: nothing in the file tells whether {} has decimals or thousands; {}, whichever is the file's decimal mark",
+      place(), in_quotes(cell), source_.advice("decimal", R"("." or ",")"));
 }
 
 void RowReader::check_width() const {

@@ -45,6 +45,7 @@ class RowReader {
   /// Throws InputError if the row has more cells than the header, since they may then be in the wrong columns.
   void check_width() const;
 
+  std::size_t line() const { return records_.line(); }
   std::string place() const { return records_.place(); }
 
  private:

@@ -47,10 +47,15 @@ void sort_rows(Table& table, Clashes& clashes) {
     reorder(table.times, order);
     for (std::vector<double>& column : table.columns) reorder(column, order);
   }
-  std::size_t kept = 0;
+  std::size_t kept = 0, first_clashing = 0;
   for (std::size_t first = 0, end = 0; first < table.times.size(); first = end, ++kept) {
     while (end < table.times.size() && table.times[end] == table.times[first]) ++end;
-    if (merge_rows(table, first, end, kept) && clashes.count++ == 0) clashes.first = table.times[kept];
+    if (!merge_rows(table, first, end, kept)) {
+      first_clashing = kept + 1;
+      continue;
+    }
+    if (clashes.count++ == 0) clashes.first = table.times[kept];
+    clashes.longest = std::max(clashes.longest, table.times[kept] - table.times[first_clashing]);
   }
   table.times.resize(kept);
   for (std::vector<double>& column : table.columns) column.resize(kept);
@@ -62,14 +67,16 @@ Table& RowBatches::table(std::size_t first_column, std::size_t columns) {
   return table;
 }
 
-bool RowBatches::is_ready(const Table& table) const {
+bool RowBatches::is_ready(const Table& table) {
   std::size_t cells = 0;
   for (const auto& entry : held_) cells += entry.second.table.times.size() * (1 + entry.second.table.columns.size());
   if (cells > kMaxHeldCells) {
     throw InputError("{}: past the limit of {} cells held at once; put the oldest row first, or read fewer columns",
                      name_, kMaxHeldCells);
   }
-  return streaming_ && table.times.size() >= kRows + kLookAhead;
+  if (!streaming_ || table.times.size() < kRows + kLookAhead) return false;
+  streaming_ = table.times.front() <= table.times.back();
+  return streaming_;
 }
 
 void RowBatches::pass_on(std::size_t first_column) { cut(first_column, held_.at(first_column), false); }
@@ -80,7 +87,7 @@ void RowBatches::finish() {
 
 void RowBatches::cut(std::size_t first_column, Held& held, bool to_the_end) {
   Table& table = held.table;
-  sort_rows(table, clashes_);
+  sort_rows(table, clashes);
   if (!table.times.empty() && table.times[0] < held.earliest) throw OutOfOrder();
   std::size_t done = 0;
   while (done < table.times.size()) {

@@ -24,6 +24,7 @@ struct Table {
 struct Clashes {
   std::size_t count = 0;
   Seconds first = 0;
+  Seconds longest = 0;  ///< From the first to the last of some such times in a row.
 };
 
 /// Puts the rows in order of time, and replaces those that share a time by their mean.
@@ -41,8 +42,8 @@ struct Batch {
 struct OutOfOrder {};
 
 /// Gathers the rows of one or several tables, and cuts them into batches. While `streaming`, batches go as soon as they
-/// are full, so memory does not grow with the file. Otherwise all rows are held and sorted first. The cuts are the
-/// same.
+/// are full, so memory does not grow with the file. Otherwise, and if the newest row turns out to come first, all rows
+/// are held and sorted. The cuts are the same.
 class RowBatches {
  public:
   static constexpr std::size_t kRows = 1 << 16;
@@ -57,13 +58,13 @@ class RowBatches {
   Table& table(std::size_t first_column, std::size_t columns);
 
   /// True if `pass_on` would take rows from that table. Readers ask now and then, which also enforces the limit above.
-  bool is_ready(const Table& table) const;
+  bool is_ready(const Table& table);
   /// Visits the full batches of that column's table and removes their rows.
   void pass_on(std::size_t first_column);
   /// Visits all that is left.
   void finish();
 
-  const Clashes& clashes() const { return clashes_; }
+  Clashes clashes;
 
  private:
   struct Held {
@@ -77,7 +78,6 @@ class RowBatches {
   bool streaming_;
   std::function<void(const Batch&)> visit_;
   std::map<std::size_t, Held> held_;
-  Clashes clashes_;
 };
 
 }  // namespace wattsplit::inline data

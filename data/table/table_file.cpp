@@ -53,8 +53,10 @@ class Pass {
     if (log_.rows == rows_before && footer_rows_ > 0) throw InputError("{}", footer_fault_);
     if (footer_rows_ > 0) note(fmt::format("left out the last {} row(s), which have no time", footer_rows_));
     log_.used_default_zone |= clock_.used_default_zone();
-    for (Appender& appender : appenders_) appender.settle();
-    if (!std::ranges::all_of(appenders_, &Appender::in_order)) note(Appender::kNoteOnDisorder);
+    for (Appender& appender : appenders_) {
+      appender.settle();
+      appender.add_notes(file_.source.file.string(), "line", log_.notes);
+    }
   }
 
  private:
@@ -100,24 +102,24 @@ class Pass {
     const ClockInstants instants = stamp.utc_offset ? ClockInstants{stated, stated} : clock_.instants_of(stamp.clock);
     // Some zones skip midnight itself, and a date alone then means the first instant of that day.
     if (instants.skipped && stamp.has_time_of_day) return check_skipped_row(rows, values);
-    appender.append(instants, values);
+    if (stamp.utc_offset) log_.add_offset({stated, *stamp.utc_offset});
+    appender.append(instants, values, rows.line());
   }
 
   void check_skipped_row(const RowReader& rows, std::span<const double> values) const {
     // An empty row only pads out the hour that the clocks skip.
     if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) return;
-    throw clock_.skipped(rows.place(), rows.time_text());
+    throw clock_.skipped(file_.source, rows.place(), rows.time_text());
   }
 
   /// A row without a time is a fault, unless it is one of a few closing rows such as "Total".
   void add_footer_row(const RowReader& rows) {
     const std::string_view text = rows.time_text();
     if (footer_rows_++ == 0) {
-      footer_fault_ = fmt::format(
-          "{}: {} under {} is not a time from {} to {}; write it like 2024-03-31 13:30:00, or set \"time\" to the "
-          "header of the column with the times",
-          rows.place(), in_quotes(text), in_quotes(file_.layout.headers[file_.layout.time_column]), kFirstYear,
-          kLastYear);
+      footer_fault_ =
+          fmt::format("{}: {} under {} is not a time from {} to {}; write it like 2024-03-31 13:30:00, or {}",
+                      rows.place(), in_quotes(text), in_quotes(file_.layout.headers[file_.layout.time_column]),
+                      kFirstYear, kLastYear, file_.source.advice("time", "HEADER, for the column with the times"));
     }
     const bool meant_as_time = text.size() >= 2 && is_digit(text[0]) && text.find_first_of("-/:.") != text.npos;
     if (footer_rows_ > kMaxFooterRows || meant_as_time) throw InputError("{}", footer_fault_);
@@ -155,6 +157,14 @@ TableFile::TableFile(Source file_source, Layout file_layout)
   // As in "Date/time UTC".
   const std::string time_header = spaced_words(layout.headers[layout.clock_column.value_or(layout.time_column)]);
   if (time_header.ends_with(" utc ") || time_header.ends_with(" gmt ")) stamp_zone = "UTC";
+}
+
+void TableFile::hold_in_memory() {
+  if (source.lines) return;
+  if (std::optional<std::string> whole = read_whole(source.file, room)) {
+    text_ = std::make_shared<const std::string>(std::move(*whole));
+    source.lines = Lines{*text_};
+  }
 }
 
 void TableFile::read(std::span<const Wanted> wanted, const Zone& default_zone, RowBatches& batches,

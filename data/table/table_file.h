@@ -34,6 +34,11 @@ class TableFile : public Recording {
 
   void read(std::span<const Wanted> wanted, const Zone& default_zone, RowBatches& batches, ReadLog& log) const override;
 
+  /// For a format that has to skim all the rows before it knows its channels. If the file fits in `room`, it is kept,
+  /// and so read only once.
+  void hold_in_memory();
+  std::size_t room = 0;
+
   Source source;
   Layout layout;
   std::vector<Cell> cells;  ///< For each channel.
@@ -49,6 +54,9 @@ class TableFile : public Recording {
     std::string text;
   };
   std::optional<Filter> only;
+
+ private:
+  std::shared_ptr<const std::string> text_;
 };
 
 }  // namespace wattsplit::inline data

@@ -3,6 +3,7 @@
 #include <cctz/time_zone.h>
 
 #include <algorithm>
+#include <set>
 
 #include "data/table/stamps.h"
 #include "data/table/text.h"
@@ -22,6 +23,7 @@ bool looks_like_iana_name(std::string_view name) {
 
 struct Zone::Rules {
   cctz::time_zone zone;
+  std::vector<StampOffset> changes;  ///< In its place, if there are any.
 };
 
 Zone::Zone(std::string name) : name_(std::move(name)) {
@@ -35,9 +37,34 @@ Zone::Zone(std::string name) : name_(std::move(name)) {
   rules_ = std::make_shared<const Rules>(Rules{zone});
 }
 
-Seconds Zone::offset_at(Seconds time) const { return rules_->zone.lookup(Instant(cctz::seconds(time))).offset; }
+std::string format_offset(Seconds offset) {
+  return fmt::format("{}{:02}:{:02}", offset < 0 ? '-' : '+', std::abs(offset) / kHour,
+                     std::abs(offset) % kHour / kMinute);
+}
+
+Zone Zone::of_stamps(std::vector<StampOffset> offsets) {
+  Zone zone;
+  std::set<Seconds> distinct;
+  for (const StampOffset& stamp : offsets) distinct.insert(stamp.offset);
+  if (distinct.empty() || distinct == std::set<Seconds>{0}) return zone;
+  zone.name_.clear();
+  for (const Seconds offset : distinct) zone.name_.append(zone.name_.empty() ? "" : "/").append(format_offset(offset));
+  std::ranges::sort(offsets, {}, &StampOffset::time);
+  offsets.erase(std::ranges::unique(offsets, {}, &StampOffset::offset).begin(), offsets.end());
+  zone.rules_ = std::make_shared<const Rules>(Rules{.changes = std::move(offsets)});
+  return zone;
+}
+
+bool Zone::is_of_stamps() const { return !rules_->changes.empty(); }
+
+Seconds Zone::offset_at(Seconds time) const {
+  if (!is_of_stamps()) return rules_->zone.lookup(Instant(cctz::seconds(time))).offset;
+  return std::ranges::upper_bound(rules_->changes.begin() + 1, rules_->changes.end(), time, {}, &StampOffset::time)[-1]
+      .offset;
+}
 
 Seconds Zone::standard_offset(Seconds time) const {
+  if (is_of_stamps()) return std::ranges::min(rules_->changes, {}, &StampOffset::offset).offset;
   const int year = date_of(floor_div(time, kDay)).year;
   Seconds smallest = kDay;
   for (int month = 1; month <= 12; ++month) smallest = std::min(smallest, offset_at(*day_of({year, month, 15}) * kDay));

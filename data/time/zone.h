@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "data/time/time.h"
 
@@ -14,6 +15,12 @@ struct ClockInstants {
   bool skipped = false;  ///< The clocks jumped over that time, so the instants mean nothing.
 };
 
+/// The offset that a stamp states, and its time.
+struct StampOffset {
+  Seconds time = 0;
+  Seconds offset = 0;
+};
+
 /// A time zone. Offsets are seconds east of Greenwich. Copies are cheap and may be shared between threads.
 class Zone {
  public:
@@ -21,7 +28,12 @@ class Zone {
   explicit Zone(std::string name);
   Zone() : Zone("UTC") {}
 
+  /// The clock that a file's stamps show: each offset holds from its time on. It is UTC if they show no other. Its name
+  /// lists the offsets, and it cannot tell `instants_of`.
+  static Zone of_stamps(std::vector<StampOffset> offsets);
+
   const std::string& name() const { return name_; }
+  bool is_of_stamps() const;
 
   Seconds offset_at(Seconds time) const;
 
@@ -37,5 +49,8 @@ class Zone {
   std::string name_;
   std::shared_ptr<const Rules> rules_;
 };
+
+/// "+05:30".
+std::string format_offset(Seconds offset);
 
 }  // namespace wattsplit::inline data

@@ -1,6 +1,7 @@
 #include "data/weather/interpolate.h"
 
 #include <algorithm>
+#include <span>
 #include <vector>
 
 #include "data/power/resample.h"
@@ -76,30 +77,41 @@ void interpolate_stretch(std::span<const Seconds> times, std::span<const float> 
 }
 
 /// Sets the rows that hold readings to their mean.
-void average_within_steps(std::span<const Seconds> times, std::span<const float> values, const Grid& grid,
-                          Column& column) {
-  std::size_t i = std::ranges::lower_bound(times, grid.time(0)) - times.begin();
-  for (std::size_t row = 0; row < column.size(); ++row) {
-    const std::size_t first = i;
-    double sum = 0;
-    while (i < times.size() && times[i] < grid.time(row + 1)) sum += values[i++];
-    if (i > first) column[row] = static_cast<float>(sum / static_cast<double>(i - first));
-  }
+void average_within_steps(const WeatherSeries& readings, const Grid& grid, Column& column) {
+  std::size_t row = 0, count = 0;
+  double sum = 0;
+  readings.for_each([&](Seconds time, float value) {
+    if (time < grid.time(0) || time >= grid.time(grid.rows())) return;
+    if (time >= grid.time(row + 1)) row = grid.row_at(time), sum = 0, count = 0;
+    sum += value;
+    column[row] = static_cast<float>(sum / static_cast<double>(++count));
+  });
 }
 
 }  // namespace
 
-Column align_weather(std::span<const Seconds> times, std::span<const float> values, const Grid& grid,
-                     Interpolation interpolation, std::optional<Seconds> max_gap) {
-  const Seconds interval = std::clamp<Seconds>(usual_interval(times), 1, kDay);
+Column align_weather(const WeatherSeries& readings, const Grid& grid, Interpolation interpolation,
+                     std::optional<Seconds> max_gap) {
+  constexpr std::size_t kMostAtOnce = 1 << 16;
+  const Seconds interval = std::clamp<Seconds>(readings.interval(), 1, kDay);
   const Seconds longest = max_gap.value_or(interval + kLongestWeatherGap);
   Column column(grid.rows(), kMissing);
-  for (std::size_t first = 0, end = 1; first < times.size(); first = end++) {
-    while (end < times.size() && times[end] - times[end - 1] <= longest) ++end;
-    interpolate_stretch(times.subspan(first, end - first), values.subspan(first, end - first), interval, grid,
-                        interpolation, column);
-  }
-  if (interval < grid.step) average_within_steps(times, values, grid, column);
+  std::vector<Seconds> times;
+  std::vector<float> values;
+  const auto end_stretch = [&] {
+    if (!times.empty()) interpolate_stretch(times, values, interval, grid, interpolation, column);
+    times.clear(), values.clear();
+  };
+  readings.for_each([&](Seconds time, float value) {
+    if (!times.empty() && time - times.back() > longest) end_stretch();
+    times.push_back(time), values.push_back(value);
+    // Straight lines can be drawn a piece at a time, each from the last reading of the one before.
+    if (interpolation != Interpolation::linear || times.size() < kMostAtOnce) return;
+    end_stretch();
+    times.push_back(time), values.push_back(value);
+  });
+  end_stretch();
+  if (interval < grid.step) average_within_steps(readings, grid, column);
   return column;
 }
 

@@ -129,7 +129,7 @@ FsrInput load_fsr_input(const Spec& spec, Console& console) {
   const auto unused = [&](const std::string& name) { return std::ranges::count(wanted, name) == 0; };
   if (!std::ranges::all_of(weather, unused)) std::erase_if(weather, unused);
 
-  std::vector<ExcludedDay> excluded;
+  Names excluded;
   Frame frame = in_context(spec.home_place(0), [&] {
     if (weather.empty()) throw InputError("FSR sets the mains against the weather, and no source has a weather column");
     (wanted = weather).emplace_back("mains");

@@ -10,6 +10,21 @@
 
 namespace wattsplit::experiments {
 
+namespace {
+
+void check_same_scales(const Frame& first, const Frame& other) {
+  for (const auto& [name, facts] : other.weather) {
+    const auto same = first.weather.find(name);
+    if (same == first.weather.end() || !facts.thermometer || !same->second.thermometer) continue;
+    const Thermometer &a = *same->second.thermometer, &b = *facts.thermometer;
+    if (a.stated.value_or(likeliest_scale(a.warmest)) == b.stated.value_or(likeliest_scale(b.warmest))) continue;
+    throw InputError("{} is on another scale than {}; convert it, or if it is not, put °C or °F in both headers",
+                     b.place, a.place);
+  }
+}
+
+}  // namespace
+
 std::string digest_of_readings(const Frame& frame) {
   Digest readings("SHA256");
   for (const auto& [name, column] : frame.columns) readings.add(std::as_bytes(std::span(column)));
@@ -22,7 +37,7 @@ Experiment::Experiment(Spec spec) : spec_(std::move(spec)) {
     start_ = in_context(spec_.origin + ": start_from", [&] { return adopt_starting_point(spec_, notes_); });
   load_homes();
   in_context(spec_.origin, [&] {
-    split_homes(homes_, spec_.json.at("split"), spec_.targets());
+    needs_later_rules_ |= split_homes(homes_, spec_);
     int64_t training_steps = 0;
     for (const HomeData& home : homes_) training_steps += std::ranges::count(home.parts, Part::training);
     // A fault in the last model should not wait for the others to train.
@@ -55,9 +70,16 @@ void Experiment::load_homes() {
         std::erase(metered, name);
       }
       home.spec.keep_only(metered);
+      // A model cannot learn a load's shape from readings that are spread over many steps, unless the user insists.
+      constexpr int kMostStepsOfAReading = 15;
+      const auto holds_readings = [](const Source& source) { return source.max_gap.has_value(); };
+      if (std::ranges::none_of(home.spec.home.sources, holds_readings))
+        home.spec.home.demands.coarse_steps = kMostStepsOfAReading;
       home.frame = load_excluding(home.spec, home.excluded);
+      needs_later_rules_ |= home.frame.zone.is_of_stamps();
       for (const std::string& name : unmetered) home.frame.columns[name].assign(home.frame.grid.rows(), kMissing);
-      std::ranges::copy(check_coverage(columns_for(inputs), home.frame), std::back_inserter(home.frame.notes));
+      mark_steps_without_inputs(columns_for(inputs), home.frame);
+      check_same_scales(homes_.front().frame, home.frame);
       if (home.frame.grid.step != step()) {
         throw InputError("its step is {}, but the first home's is {}; give all homes one \"step\"",
                          format_duration(home.frame.grid.step), format_duration(step()));

@@ -25,6 +25,9 @@ class Experiment {
   /// SHA-256 of the sources that are single `files`, and of each home's `readings` as they lie on the grid.
   Json checksums() const;
 
+  /// True if the spec would come out otherwise `by_first_rules`.
+  bool needs_later_rules() const { return needs_later_rules_; }
+
   /// Null unless the spec has a `start_from`.
   const StartingPoint* starting_point() const { return start_ ? &*start_ : nullptr; }
 
@@ -40,6 +43,7 @@ class Experiment {
   Spec spec_;
   std::vector<HomeData> homes_;
   Names notes_;
+  bool needs_later_rules_ = false;
   std::optional<StartingPoint> start_;
   mutable std::mutex mutex_;
   mutable std::map<Names, std::vector<Record>> records_;

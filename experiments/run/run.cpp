@@ -85,7 +85,8 @@ Json data_coverage(const Experiment& experiment) {
                      {"training_steps", std::ranges::count(span, Part::training)},
                      {"validation_steps", std::ranges::count(span, Part::validation)},
                      {"test_steps", std::ranges::count(span, Part::test)},
-                     {"missing_steps", std::ranges::count(span, Part::none)}});
+                     {"missing_steps", std::ranges::count(span, Part::none)},
+                     {"unsound", unsound_json(frame.unsound)}});
   }
   return homes;
 }
@@ -128,11 +129,14 @@ Json gather_metrics(const Experiment& experiment, const std::vector<JobResult>& 
 RunOutcome run_experiment(Command command, Spec spec, const std::optional<std::filesystem::path>& out,
                           const Session& session) {
   in_context(spec.origin, [&] { check_command(command, spec); });
+  spec.by_first_rules = out && RunFiles{*out}.follows_first_rules();
   return run_experiment(command, Experiment(std::move(spec)), out, session);
 }
 
 Json work_of(const Experiment& experiment) {
-  return {{"spec", experiment.spec().json}, {"data_sha256", experiment.checksums()}};
+  Json work{{"spec", experiment.spec().json}, {"data_sha256", experiment.checksums()}};
+  if (experiment.needs_later_rules()) work["rules"] = 2;
+  return work;
 }
 
 RunOutcome run_experiment(Command command, const Experiment& experiment,
@@ -165,8 +169,9 @@ RunOutcome run_experiment(Command command, const Experiment& experiment,
     best.erase("tune");
     write_json(folder->best(), best);
   }
-  const Json metrics = gather_metrics(
-      experiment, train_all(best.at("models"), json.at("seeds"), *folder, scheduler, console), work.at("data_sha256"));
+  Json metrics = gather_metrics(experiment, train_all(best.at("models"), json.at("seeds"), *folder, scheduler, console),
+                                work.at("data_sha256"));
+  if (work.contains("rules")) metrics["provenance"]["rules"] = work.at("rules");
   run_page(experiment, *folder, best.at("models"), metrics).write(folder->report());
   folder->finish(metrics);
   return {folder->root, metrics};

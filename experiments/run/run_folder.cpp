@@ -26,9 +26,17 @@ RunFiles RunFiles::in_runs(const std::string& name, int n) {
 std::optional<Json> RunFiles::metrics_of(const Json& work) const {
   const std::optional<Json> results = read_json(metrics());
   if (!results) return std::nullopt;
-  const Json done{{"spec", read_json(spec()).value_or(Json())},
-                  {"data_sha256", results->value(Json::json_pointer("/provenance/data_sha256"), Json())}};
+  Json done{{"spec", read_json(spec()).value_or(Json())},
+            {"data_sha256", results->value(Json::json_pointer("/provenance/data_sha256"), Json())}};
+  if (const Json::json_pointer rules("/provenance/rules"); results->contains(rules)) done["rules"] = results->at(rules);
   return first_difference(done, work).empty() ? results : std::nullopt;
+}
+
+bool RunFiles::follows_first_rules() const {
+  if (const std::optional<Json> results = read_json(metrics()))
+    return !results->contains(Json::json_pointer("/provenance/rules"));
+  const std::optional<Json> record = read_json(work(kWorkFile));
+  return record && !record->contains("rules");
 }
 
 RunFolder::RunFolder(const fs::path& path, const Json& work)

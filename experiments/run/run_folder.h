@@ -32,6 +32,8 @@ struct RunFiles {
 
   /// The metrics, if the folder holds this very `work` (see RunFolder), finished.
   std::optional<Json> metrics_of(const Json& work) const;
+  /// True if it holds a run that Spec::by_first_rules repeats.
+  bool follows_first_rules() const;
 };
 
 /// One process's hold on a run's folder. A finished run is never touched.

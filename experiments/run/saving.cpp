@@ -2,6 +2,8 @@
 
 #include "models/features.h"
 
+#include <cmath>
+
 namespace wattsplit::experiments {
 namespace {
 
@@ -14,6 +16,25 @@ Json layout_of(const Spec& spec, std::size_t index) {
   return home;
 }
 
+/// For each column that is the air's temperature: its scale, and about how warm it got.
+Json temperatures_of(const Experiment& experiment, const Names& columns) {
+  Json all = Json::object();
+  for (const std::string& name : columns) {
+    std::optional<TemperatureScale> stated;
+    float warmest = -INFINITY;
+    for (const HomeData& home : experiment.homes()) {
+      const auto facts = home.frame.weather.find(name);
+      if (facts == home.frame.weather.end() || !facts->second.thermometer) continue;
+      if (!stated) stated = facts->second.thermometer->stated;
+      warmest = std::max(warmest, facts->second.thermometer->warmest);
+    }
+    const TemperatureScale scale = stated.value_or(likeliest_scale(warmest));
+    if (is_air_temperature(to_celsius(warmest, scale)))
+      all[name] = {{"scale", scale_name(scale)}, {"warmest", 5 * std::round(warmest / 5)}};
+  }
+  return all;
+}
+
 }  // namespace
 
 SavedModel to_saved_model(const Experiment& experiment, const Json& settings, std::unique_ptr<Model> model) {
@@ -23,12 +44,14 @@ SavedModel to_saved_model(const Experiment& experiment, const Json& settings, st
                    {"targets", spec.targets()},
                    {"fsr", spec.json.at("fsr")}};
   for (std::size_t n = 0; n < spec.home_count(); ++n) description["homes"].push_back(layout_of(spec, n));
-  description["mean_watts"] = mean_magnitude(experiment.homes().front().frame.column("mains"));
-  description["excluded"] = Json::array();
-  for (const HomeData& home : experiment.homes()) {
-    for (const ExcludedDay& day : home.excluded)
-      description["excluded"].push_back({{"day", format_date(day.day)}, {"watts", day.watts}});
-  }
+  // Two digits are enough to tell a wrong unit by.
+  description["mean_watts"] =
+      std::stod(fmt::format("{:.1e}", mean_magnitude(experiment.homes().front().frame.column("mains"))));
+  description["follows_stamps"] = !spec.by_first_rules;
+  description["temperatures"] = temperatures_of(experiment, columns_for(spec.inputs_of(settings)));
+  std::set<std::string> excluded;  // In an order that tells nothing either.
+  for (const HomeData& home : experiment.homes()) excluded.insert(home.excluded.begin(), home.excluded.end());
+  description["excluded"] = excluded;
   return {std::move(description), std::move(model)};
 }
 

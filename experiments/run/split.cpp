@@ -2,12 +2,37 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "support/names.h"
 #include "support/random.h"
 
 namespace wattsplit::experiments {
 namespace {
+
+bool can_be_estimated(const Frame& frame, const Column& mains, int64_t row) {
+  return !std::isnan(mains[row]) && !frame.lacks_inputs_at(row);
+}
+
+/// The last `share` of the steps that have readings. `by_time` is that share of all the steps, and it stands if it is
+/// as good: so that a few lost readings do not move the test part. Nor does a day that the spec excludes.
+Rows last_share_of_readings(const HomeData& home, double share, const Rows& by_time) {
+  constexpr double kAsGood = 0.001;
+  const Frame& frame = home.frame;
+  const Column& mains = frame.column("mains");
+  std::vector<bool> counts(frame.grid.rows());
+  for (int64_t row = 0; row < std::ssize(counts); ++row) counts[row] = can_be_estimated(frame, mains, row);
+  for (const Day day : home.spec.exclude)
+    std::fill(counts.begin() + frame.grid.first_row_of(day), counts.begin() + frame.grid.first_row_of(day + 1), true);
+  double all = 0, within = 0;
+  for (auto row = static_cast<int64_t>(frame.span_begin); row < by_time.end; ++row) {
+    if (counts[row]) ++all, within += row >= by_time.begin ? 1 : 0;
+  }
+  if (std::abs(within - share * all) <= kAsGood * all + 0.5) return by_time;
+  Rows rows{by_time.end, by_time.end};
+  for (int64_t wanted = std::llround(share * all); wanted > 0;) wanted -= counts[--rows.begin] ? 1 : 0;
+  return rows;
+}
 
 Rows test_rows(const HomeData& home, const Json& test) {
   const auto begin = static_cast<int64_t>(home.frame.span_begin), end = static_cast<int64_t>(home.frame.span_end);
@@ -33,7 +58,7 @@ void mark_steps(HomeData& home, const Names& targets, std::vector<TrainingDay>& 
   for (const std::string& target : targets) loads.push_back(&home.frame.column(target));
   home.parts.assign(mains.size(), Part::none);
   for (int64_t row = 0; row < std::ssize(mains); ++row) {
-    if (std::isnan(mains[row])) continue;
+    if (!can_be_estimated(home.frame, mains, row)) continue;
     if (row >= home.test.begin && row < home.test.end) {
       home.parts[row] = Part::test;
     } else if (std::ranges::any_of(loads, [&](const Column* load) { return !std::isnan((*load)[row]); })) {
@@ -56,7 +81,10 @@ bool has_readings(const std::vector<HomeData>& homes, Part part, const std::stri
 
 }  // namespace
 
-void split_homes(std::vector<HomeData>& homes, const Json& split, const Names& targets) {
+bool split_homes(std::vector<HomeData>& homes, const Spec& spec) {
+  const Json& split = spec.json.at("split");
+  const Names targets = spec.targets();
+  bool moved = false;
   const Json& test = split.at("test");
   Names names;
   for (const HomeData& home : homes) names.push_back(home.name);
@@ -68,6 +96,10 @@ void split_homes(std::vector<HomeData>& homes, const Json& split, const Names& t
   std::vector<TrainingDay> days;
   for (HomeData& home : homes) {
     home.test = in_context("split.test", [&] { return test_rows(home, test); });
+    if (test.is_number() && !spec.by_first_rules) {
+      const Rows by_time = std::exchange(home.test, last_share_of_readings(home, test, home.test));
+      moved |= home.test.begin != by_time.begin;
+    }
     mark_steps(home, targets, days);
   }
   if (test != 0 && !has_readings(homes, Part::test, "mains")) {
@@ -92,6 +124,7 @@ void split_homes(std::vector<HomeData>& homes, const Json& split, const Names& t
                        target);
     }
   }
+  return moved;
 }
 
 }  // namespace wattsplit::experiments

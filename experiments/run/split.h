@@ -10,13 +10,14 @@ struct HomeData {
   std::string name;
   HomeSpec spec;
   Frame frame;
-  std::vector<ExcludedDay> excluded;
+  Names excluded;  ///< The days' fingerprints.
   Rows test;
   std::vector<Part> parts;
 };
 
 /// Sets each home's `test` and `parts` by a spec's `split`. Throws InputError if a part that is needed comes out empty.
 /// A `test` of 0, which no spec can have, is for a training that is not followed by a test.
-void split_homes(std::vector<HomeData>& homes, const Json& split, const Names& targets);
+/// Returns true if gaps in the readings moved the start of a test part.
+bool split_homes(std::vector<HomeData>& homes, const Spec& spec);
 
 }  // namespace wattsplit::experiments

@@ -1,12 +1,9 @@
 #pragma once
 
-#include "data/home/guess.h"
+#include "data/guess.h"
 #include "support/json_fwd.h"
 
 namespace wattsplit::experiments {
-
-/// Throws InputError if the guessed mains cannot be one, since a sub-meter reads more than it much of the time.
-void check_mains(const GuessedHome& guess);
 
 /// A spec that runs as it stands, for a file whose columns were guessed. `source` has the keys that the user gave,
 /// `file` among them, as the spec is to have them.

@@ -136,6 +136,7 @@ HomeSpec Spec::home_spec(std::size_t index) const {
   HomeSpec spec = in_context(home_place(index),
                              [&] { return HomeSpec(home(index), targets(), json.at("data_dir").get<std::string>()); });
   for (Source& source : spec.home.sources) source.look_in(tables);
+  spec.home.follows_stamps = !by_first_rules;
   return spec;
 }
 

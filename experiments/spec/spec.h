@@ -21,6 +21,9 @@ struct Spec {
   std::string origin;   ///< Its file, for messages.
   Json given_models;    ///< As written, since some defaults depend on the data.
   MemoryTables tables;  ///< What its sources may name besides files.
+  /// Goes on with a run that version 0.2.0 or earlier began. There, a share of the steps includes those without a
+  /// reading, and a home without a zone is on UTC.
+  bool by_first_rules = false;
 
   /// Throws InputError, with the file and the JSON path.
   static Spec read(const std::filesystem::path& file, const SpecOverrides& overrides = {});

@@ -21,14 +21,16 @@ Json work_of(const SavedModel& saved, const HomesRequest& request) {
   model.add(std::as_bytes(std::span(description)));
   for (const auto& [name, array] : saved.model->save()) model.add(std::as_bytes(std::span(array.values)));
   const PredictRequest& each = request.each;
-  return {{"model", model.finish()},
-          {"homes", fs::weakly_canonical(fs::absolute(request.homes)).string()},
-          {"columns", each.columns},
-          {"reading options", nlohmann::json(each.source)},  // In order of name.
-          {"timezone", each.timezone.value_or("")},
-          {"holidays", each.holidays.value_or("")},
-          {"missing", each.missing ? Json(*each.missing) : Json()},
-          {"summary only", request.summary_only}};
+  Json work{{"model", model.finish()},
+            {"homes", fs::weakly_canonical(fs::absolute(request.homes)).string()},
+            {"columns", each.columns},
+            {"reading options", nlohmann::json(each.source)},  // In order of name.
+            {"timezone", each.timezone.value_or("")},
+            {"holidays", each.holidays.value_or("")},
+            {"missing", each.missing ? Json(*each.missing) : Json()},
+            {"summary only", request.summary_only}};
+  if (each.temperature_scale) work["temperature unit"] = scale_name(*each.temperature_scale);
+  return work;
 }
 
 /// A job is {home, entry, stamp}. Bad input is the home's outcome, and any other failure is thrown.
@@ -39,13 +41,15 @@ HomeOutcome predict_one(const SavedModel& saved, const HomesRequest& homes, cons
     const std::vector<fs::path> own = files_of_home(homes.homes / job.at("entry").get<std::string>());
     request.files.insert(request.files.begin(), own.begin(), own.end());
     auto [frame, holidays] = read_home(saved, request);
-    const Prediction prediction = predict_frame(saved, frame, holidays, {&device, 1});
-    outcome.energy.add(prediction, frame);
+    std::optional<AtomicFile> file;
+    if (!homes.summary_only) file.emplace(HomesFolder::prediction_file(homes.out, outcome.name));
+    predict_in_pieces(saved, frame, holidays, {&device, 1}, [&, &readings = frame](const Prediction& piece) {
+      const auto write = [&](std::string_view text) { file->write(text); };
+      if (file) write_predictions({&piece, 1}, saved.targets(), write, outcome.energy.steps == 0);
+      outcome.energy.add(piece, readings);
+    });
     outcome.notes = frame.notes;
-    if (homes.summary_only) return outcome;
-    AtomicFile file(HomesFolder::prediction_file(homes.out, outcome.name));
-    write_predictions({&prediction, 1}, saved.targets(), [&](std::string_view text) { file.write(text); });
-    file.commit();
+    if (file) file->commit();
   } catch (const InputError& error) {
     outcome.error = error.what();
   } catch (const fs::filesystem_error& error) {

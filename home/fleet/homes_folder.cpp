@@ -22,8 +22,9 @@ std::string summary_row(const HomeOutcome& outcome, const EnergyLabels& labels) 
   const Energy& energy = outcome.energy;
   return fmt::format("{},done,{},{},{},{},{:.3f},{:.3f},{:.3f},{:.3f},{}{}\n", csv_text(outcome.name),
                      format_time(energy.from), format_time(energy.to), energy.steps, energy.blank_steps,
-                     energy.mains_kwh, energy.exported_kwh, fmt::join(energy.load_kwh, ","), energy.unexplained_kwh(),
-                     labels.price ? fmt::format("{:.2f},", energy.mains_kwh * *labels.price) : "",
+                     energy.mains.used_kwh, energy.mains.exported_kwh, fmt::join(energy.load_kwh, ","),
+                     energy.unexplained_kwh(),
+                     labels.price ? fmt::format("{:.2f},", energy.mains.imported_kwh * *labels.price) : "",
                      csv_text(fmt::to_string(fmt::join(outcome.notes, " | "))));
 }
 
@@ -37,8 +38,9 @@ Json HomeOutcome::json() const {
             {"to", energy.to},
             {"steps", energy.steps},
             {"blank_steps", energy.blank_steps},
-            {"mains_kwh", energy.mains_kwh},
-            {"exported_kwh", energy.exported_kwh},
+            {"mains_kwh", energy.mains.used_kwh},
+            {"exported_kwh", energy.mains.exported_kwh},
+            {"imported_kwh", energy.mains.imported_kwh},
             {"load_kwh", energy.load_kwh},
             {"notes", notes}};
   // JSON holds only UTF-8, and a file's name may be any bytes.
@@ -52,8 +54,14 @@ HomeOutcome HomeOutcome::from(const Json& json) {
   return {bytes.empty() ? json.at("home").get<std::string>() : std::string(bytes.begin(), bytes.end()),
           json.at("stamp"),
           json.at("error"),
-          {json.at("from"), json.at("to"), json.at("steps"), json.at("blank_steps"), json.at("mains_kwh"),
-           json.at("exported_kwh"), json.at("load_kwh")},
+          {json.at("from"),
+           json.at("to"),
+           json.at("steps"),
+           json.at("blank_steps"),
+           {.used_kwh = json.at("mains_kwh"),
+            .imported_kwh = json.value("imported_kwh", json.at("mains_kwh")),
+            .exported_kwh = json.at("exported_kwh")},
+           json.at("load_kwh")},
           json.at("notes")};
 }
 

@@ -8,6 +8,8 @@
 #include "data/formats/feed.h"
 #include "home/predict/energy.h"
 #include "home/predict/predict.h"
+#include "home/predict/side_file.h"
+#include "home/predict/temperatures.h"
 
 namespace wattsplit::home {
 
@@ -15,8 +17,8 @@ class Follower {
  public:
   using Note = std::function<void(const std::string&)>;
 
-  /// The first of the request's files names the stream; any others, such as the weather's, are read anew for each
-  /// step. `note` is told of the columns, the delay and each line that is skipped. Throws InputError if the model
+  /// The first of the request's files names the stream; any others, such as the weather's, are read anew when they
+  /// change. `note` is told of the columns, the delay and each line that is skipped. Throws InputError if the model
   /// cannot follow a stream. `saved` must outlive this.
   Follower(const SavedModel& saved, PredictRequest request, const Hardware& hardware, Note note);
 
@@ -35,6 +37,8 @@ class Follower {
  private:
   void add_line(std::string_view line);
   void open();
+  Frame load();
+  void say_notes(const Frame& frame, const Rows& rows);
   std::shared_ptr<Feed> feed_from_opening(const Source& source, const Note& note) const;
   void feed_line(Feed& feed, const Lines& line, const Note& note) const;
   int64_t end_of_final_rows(const Frame& frame) const;
@@ -46,7 +50,7 @@ class Follower {
   Note note_;
   Reach reach_;
   Seconds step_;
-  bool unit_checked_;
+  TemperatureScales scales_;
 
   std::string line_;  ///< Not yet ended.
   bool after_return_ = false;
@@ -56,6 +60,8 @@ class Follower {
 
   std::optional<MatchedHome> home_;
   std::shared_ptr<Feed> feed_;
+  std::map<std::size_t, SideFile> side_files_;  ///< By the place of their sources in the home.
+  bool said_suspicion_ = false;
   std::optional<int64_t> settled_step_;  ///< When the rows were last looked at.
   Energy energy_;
 };

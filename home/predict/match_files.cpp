@@ -4,26 +4,15 @@
 
 #include <algorithm>
 
-#include "data/home/guess.h"
+#include "data/home/mains.h"
 #include "data/inspect.h"
 #include "data/load.h"
-#include "data/weather/temperature.h"
 #include "models/features.h"
 #include "models/schema.h"
 #include "support/names.h"
 
 namespace wattsplit::home {
 namespace {
-
-/// Weather keeps its file's unit, so a model that learnt from °C would take °F for a heat wave.
-void check_scale(const std::filesystem::path& file, const Json& headers, const Json& usual) {
-  const auto first = [](const Json& names) { return (names.is_array() ? names.at(0) : names).get<std::string>(); };
-  const std::optional<TemperatureScale> here = stated_scale({.header = first(headers)});
-  if (!here || here == stated_scale({.header = first(usual)}).value_or(TemperatureScale::celsius)) return;
-  throw InputError(
-      R"({}: "{}" is on another scale than "{}", which the model learnt from; convert it, and give it that header)",
-      file.string(), first(headers), first(usual));
-}
 
 /// The keys of a source that describe the file as a whole, and those that describe its power columns.
 constexpr const char* kFileKeys[] = {"time", "timezone", "date_order", "decimal", "dataset", "house"};
@@ -32,12 +21,15 @@ constexpr const char* kValueKeys[] = {"unit", "cumulative", "max_gap", "max_watt
 // A meter that writes on change may be silent for some steps. The model's own meter gets more credit for that.
 constexpr int kTooCoarseSteps = 2;
 constexpr int kTooCoarseStepsAsTrained = 15;
+// A meter's unit is the commonest thing to get wrong. Wh a minute are off by 60, and most others by a thousand.
+constexpr double kMostTimesUsual = 20;
+constexpr double kMostTimesUsualWithKnownHeader = 100;
 
 /// Builds the `sources` of a home from the user's files and the training spec's sources.
 class Matcher {
  public:
-  Matcher(const SavedModel& saved, std::size_t home, const PredictRequest& request)
-      : saved_(saved), request_(request), entry_(saved.description.at("homes").at(home)) {
+  Matcher(const SavedModel& saved, std::size_t home, const PredictRequest& request, OpenFiles& files)
+      : saved_(saved), request_(request), files_(files), entry_(saved.description.at("homes").at(home)) {
     remembered_ = std::exchange(entry_.at("sources"), Json::array());
     adopt_direct_columns();
     if (request.holidays) entry_["holidays"] = *request.holidays;
@@ -73,9 +65,18 @@ class Matcher {
     spec.keep_only(columns_for(saved_.inputs()));
     for (Source& source : spec.home.sources) {
       source = with_opened(source);
-      if (request_.missing && source.columns[0].name == "mains") source.columns[0].missing = request_.missing;
-      source.too_coarse = *spec.home.step * (as_trained_ ? kTooCoarseStepsAsTrained : kTooCoarseSteps);
+      if (source.columns[0].name != "mains") continue;
+      if (request_.missing) source.columns[0].missing = request_.missing;
+      if (!finds_mains_) continue;
+      source.columns[0].headers.clear();
+      if (!spec.home.timezone) spec.home.timezone = source.catalogue->recordings()[0]->local_zone;
     }
+    const bool is_strange = finds_mains_ || saved_.shipped;
+    spec.home.follows_stamps = saved_.description.value("follows_stamps", false);
+    spec.home.demands = {.most_times_usual = is_strange ? kMostTimesUsual : kMostTimesUsualWithKnownHeader,
+                         .coarse_steps = as_trained_ ? kTooCoarseStepsAsTrained : kTooCoarseSteps,
+                         .fine_counts = is_strange};
+    if (!request_.source.contains("unit")) spec.home.demands.usual_watts = saved_.description.at("mean_watts");
     return spec;
   }
 
@@ -87,13 +88,24 @@ class Matcher {
     });
   }
 
-  /// In the first file that is of no other use, or else beside the other columns.
-  GuessedMains find_mains() const {
-    Json settings{{"file", (unused_.empty() ? request_.files : unused_).at(0).string()}};
-    settings.update(request_.source);
-    const std::optional<std::string> zone =
-        entry_.contains("timezone") ? std::optional<std::string>(entry_.at("timezone")) : std::nullopt;
-    return guess_mains(with_opened(source_from(settings, {}, "")), zone, matched_headers_);
+  /// Leaves the mains to be found in the first file that is of no other use, or else beside the other columns; and in
+  /// all files that offer the same columns for it.
+  void leave_mains_to_be_found() {
+    const std::filesystem::path chosen = (unused_.empty() ? request_.files : unused_).at(0);
+    const Names first = offers_for_mains(chosen);
+    if (entry_.contains("derived")) entry_.at("derived").erase("mains");
+    for (const std::filesystem::path& file : request_.files) {
+      if (file != chosen && (first.empty() || offers_for_mains(file) != first)) continue;
+      std::erase(unused_, file);
+      Json source = file_settings(file);
+      source.update(request_.source);
+      source["columns"] = {{"mains", "mains"}};
+      entry_.at("sources").push_back(source);
+    }
+    std::ranges::copy(power_, std::inserter(found_, found_.end()));
+    found_.insert("mains");
+    finds_mains_ = true;
+    as_trained_ = false;
   }
 
  private:
@@ -106,7 +118,24 @@ class Matcher {
   Source with_opened(Source source) const {
     if (source.file == request_.files.at(0)) source.opened = request_.opened;
     source.look_in(request_.tables);
+    const Source given = source_from_options(source.file, request_.source);
+    source.wording = given.wording;
+    source.date_order_in_doubt = given.date_order;
+    source.decimal_in_doubt = given.decimal;
+    source.catalogue = files_.open(source);
     return source;
+  }
+
+  Names offers_for_mains(const std::filesystem::path& file) const {
+    const Source source = with_opened(source_from(file_settings(file), {}, ""));
+    std::vector<std::size_t> taken;
+    for (const std::string& header : matched_headers_.contains(file) ? matched_headers_.at(file) : Names()) {
+      for (const Term& term : source.catalogue->terms(header)) taken.push_back(term.channel);
+    }
+    Names headers;
+    for (const std::size_t channel : mains_candidates(*source.catalogue, taken))
+      headers.push_back(source.catalogue->channels()[channel].header);
+    return headers;
   }
 
   /// A column that was derived in training, such as a mains summed from sub-meters, may be given directly instead.
@@ -177,7 +206,6 @@ class Matcher {
         for (const Json& headers :
              request_.columns.contains(name) ? Json::array({request_.columns.at(name)}) : Json::array({usual, name})) {
           if (!holds(settings, name, headers)) continue;
-          if (std::ranges::count(power_, name) == 0) check_scale(file, headers, usual);
           add_source(settings, old, name, headers, headers == usual || headers == Json::array({usual}));
           taken.insert(name);
           break;
@@ -194,9 +222,11 @@ class Matcher {
     source["interpolate"] = old.value("interpolate", "linear");
     if (std::ranges::count(power_, name) > 0) {
       source["power"] = {name};
+      source.update(request_.source);
       as_trained_ &= same_header && !saved_.shipped;
     }
-    std::ranges::copy(headers.is_array() ? headers.get<Names>() : Names{headers}, std::back_inserter(matched_headers_));
+    std::ranges::copy(headers.is_array() ? headers.get<Names>() : Names{headers},
+                      std::back_inserter(matched_headers_[source.at("file").get<std::string>()]));
     for (const char* key : kValueKeys) {
       if (same_header && old.contains(key) && !source.contains(key)) source[key] = old.at(key);
     }
@@ -207,6 +237,7 @@ class Matcher {
 
   const SavedModel& saved_;
   const PredictRequest& request_;
+  OpenFiles& files_;
   Json entry_;
   Json remembered_;
   bool new_zone_ = false;
@@ -215,36 +246,30 @@ class Matcher {
   Names power_;
   Names headers_;
   std::set<std::string> found_;
-  Names matched_headers_;
+  std::map<std::filesystem::path, Names> matched_headers_;
+  bool finds_mains_ = false;
   std::vector<std::filesystem::path> unused_;
 };
 
 }  // namespace
 
 MatchedHome match_files(const SavedModel& saved, const PredictRequest& request) {
-  const std::size_t homes = saved.description.at("homes").size();
-  for (std::size_t n = 0; n < homes; ++n) {
-    if (const Matcher matcher(saved, n, request); matcher.complaint().empty()) return {matcher.home()};
+  OpenFiles files;
+  std::vector<Matcher> matchers;
+  for (std::size_t n = 0; n < saved.description.at("homes").size(); ++n) {
+    if (matchers.emplace_back(saved, n, request, files).complaint().empty()) return {matchers.back().home()};
   }
-  for (std::size_t n = 0; n < homes && !request.columns.contains("mains"); ++n) {
-    const Matcher matcher(saved, n, request);
-    if (!matcher.lacks_only_mains()) continue;
-    const GuessedMains mains = matcher.find_mains();
-    PredictRequest named = request;
-    named.columns["mains"] = mains.headers;
-    named.timezone = mains.timezone;
-    const Matcher again(saved, n, named);
-    if (!again.complaint().empty()) throw InputError("{}", again.complaint());
-    return {again.home(), true, mains.notes};
-  }
-  throw InputError("{}", Matcher(saved, 0, request).complaint());
+  const auto chosen =
+      request.columns.contains("mains") ? matchers.end() : std::ranges::find_if(matchers, &Matcher::lacks_only_mains);
+  if (chosen == matchers.end()) throw InputError("{}", matchers[0].complaint());
+  chosen->leave_mains_to_be_found();
+  if (!chosen->complaint().empty()) throw InputError("{}", chosen->complaint());
+  return {chosen->home()};
 }
 
 Frame MatchedHome::load() const {
   try {
-    Frame frame = spec.load();
-    frame.notes.insert(frame.notes.begin(), notes.begin(), notes.end());
-    return frame;
+    return spec.load();
   } catch (const TooCoarse& error) {
     throw InputError(
         "{}, which is the model's. Its loads do not show in such readings, so any estimate would be a guess; "

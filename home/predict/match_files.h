@@ -13,23 +13,22 @@ struct PredictRequest {
   std::optional<std::string> timezone;
   std::optional<std::string> holidays;
   std::optional<double> missing;  ///< A value that means no reading of the mains.
+  std::optional<TemperatureScale> temperature_scale;
   /// Stands in for the first of the files, which is then only a name.
   std::shared_ptr<const Recording> opened;
   MemoryTables tables;
 };
 
 struct MatchedHome {
-  HomeSpec spec;
-  bool guessed = false;  ///< No header of the mains was known, so nothing is known of its unit.
-  Names notes;
+  HomeSpec spec;  ///< Its sources are open, and it has the model's demands.
 
   /// Throws InputError on bad input, which readings too coarse for the model's step are.
   Frame load() const;
 };
 
 /// Works out which file holds which of the model's columns, and how to read it. A file with the headers of a training
-/// file is read as that one was. Otherwise the mains is found as `guess_mains` does. Throws InputError if a column is
-/// lacking.
+/// file is read as that one was. Otherwise the mains is left to be found as it is read. Throws InputError if a column
+/// is lacking.
 MatchedHome match_files(const SavedModel& saved, const PredictRequest& request);
 
 }  // namespace wattsplit::home

@@ -3,95 +3,34 @@
 #include <algorithm>
 #include <cmath>
 
+#include "home/predict/temperatures.h"
 #include "models/exclusions.h"
 #include "models/features.h"
 
 namespace wattsplit::home {
 namespace {
 
-std::vector<ExcludedDay> excluded_days(const SavedModel& saved) {
-  std::vector<ExcludedDay> days;
-  for (const Json& entry : saved.description.at("excluded"))
-    days.push_back({parse_date(entry.at("day").get<std::string>()), entry.at("watts")});
-  return days;
-}
-
-struct Signs {
-  int64_t positive = 0;
-  int64_t zero = 0;
-  int64_t negative = 0;
-  float least_positive = INFINITY;
-
-  int64_t all() const { return positive + zero + negative; }
-};
-
-Signs signs_of(const Column& mains) {
-  Signs signs;
-  for (const float watts : mains) {
-    if (!std::isnan(watts)) ++(watts > 0 ? signs.positive : watts < 0 ? signs.negative : signs.zero);
-    if (watts > 0) signs.least_positive = std::min(signs.least_positive, watts);
-  }
-  return signs;
-}
-
-/// Throws InputError if zeros or negative readings show that the mains is unfit, and adds a note if they only impair
-/// it.
-void check_signs(const SavedModel& saved, Frame& frame, bool guessed) {
-  const Signs signs = signs_of(frame.column("mains"));
-  if (guessed && signs.negative > 9 * signs.positive && signs.all() * frame.grid.step >= kDay) {
-    throw InputError(
-        "the mains is below 0 at {} of {} steps; if the meter counts use as negative, turn it round with "
-        "--column mains=-HEADER",
-        signs.negative, signs.all());
-  }
-  // Such as a counter in steps of 0.1 kWh, which stands still for minutes and then shows 6 kW.
-  if ((guessed || saved.shipped) && 3 * signs.zero > signs.all() && signs.positive > 0 &&
-      signs.least_positive > mean_magnitude(frame.column("mains"))) {
-    throw InputError(
-        "the mains reads 0 at {} of {} steps and never less than {:.0f} W otherwise, so the meter counts too coarsely "
-        "to show loads; `wattsplit profile` tells what does show",
-        signs.zero, signs.all(), signs.least_positive);
-  }
-  if (signs.negative > 0) {
+/// A solar home's zeros and negative readings are sound, but they impair the estimates.
+void note_signs(Frame& frame) {
+  int64_t all = 0, zero = 0, negative = 0;
+  for (const float watts : frame.column("mains"))
+    all += std::isnan(watts) ? 0 : 1, zero += watts == 0 ? 1 : 0, negative += watts < 0 ? 1 : 0;
+  if (negative > 0) {
     frame.notes.push_back(fmt::format(
         "The mains is below 0 at {} of {} steps. While the home makes power, that hides its loads and the estimates "
         "are too low. If a column holds what it makes, add it: --column mains=GRID --column mains=SOLAR.",
-        signs.negative, signs.all()));
+        negative, all));
   }
-  if (20 * signs.zero > signs.all()) {
+  if (20 * zero > all) {
     frame.notes.push_back(fmt::format(
         "The mains is exactly 0 at {} of {} steps, where the estimates mean little. If the meter was down, leave them "
         "out with --missing 0.",
-        signs.zero, signs.all()));
+        zero, all));
   }
 }
 
-}  // namespace
-
-void check_unit(const SavedModel& saved, const Column& mains, bool guessed) {
-  // A meter's unit is the commonest thing to get wrong. Wh a minute are off by 60, and most others by a thousand.
-  const double implausible_ratio = guessed || saved.shipped ? 20 : 100;
-  const double usual = saved.description.at("mean_watts"), here = mean_magnitude(mains);
-  if (here < usual * implausible_ratio && here > usual / implausible_ratio) return;
-  throw InputError(
-      "the mains averages {:.4g} W here, but {:.4g} W where the model was trained; give the file's unit with --unit",
-      here, usual);
-}
-
-PreparedHome read_home(const SavedModel& saved, const PredictRequest& request) {
-  const MatchedHome home = match_files(saved, request);
-  Frame frame = home.load();
-  if (const int days = exclude_again(home.spec, frame, excluded_days(saved)); days > 0) {
-    frame.notes.push_back(
-        fmt::format("{} days hold the very readings that the model's spec excluded, and are left blank.", days));
-  }
-  std::ranges::copy(check_coverage(columns_for(saved.inputs()), frame), std::back_inserter(frame.notes));
-  if (!request.source.contains("unit")) check_unit(saved, frame.column("mains"), home.guessed);
-  check_signs(saved, frame, home.guessed);
-  return {std::move(frame), home.spec.holidays};
-}
-
-Prediction predict_frame(const SavedModel& saved, Frame& frame, const Holidays& holidays, const Hardware& hardware) {
+void predict_rows(const SavedModel& saved, Frame& frame, const Holidays& holidays, const Hardware& hardware,
+                  int64_t most_rows, const std::function<void(Prediction)>& use) {
   if (frame.grid.step != saved.step()) {
     throw InputError("the readings have a step of {}, and the model one of {}", format_duration(frame.grid.step),
                      format_duration(saved.step()));
@@ -106,7 +45,52 @@ Prediction predict_frame(const SavedModel& saved, Frame& frame, const Holidays& 
   if (const auto blank = std::ranges::count_if(mains, [](float watts) { return std::isnan(watts); }); blank > 0) {
     frame.notes.push_back(fmt::format("{} of {} steps have no mains reading, and are left blank.", blank, rows.size()));
   }
-  return blank_unmetered({"", frame.grid, rows, saved.model->predict(features.inputs, rows, hardware)}, frame);
+  for (int64_t first = rows.begin; first < rows.end; first += most_rows) {
+    const Rows piece{first, std::min(first + most_rows, rows.end)};
+    use(blank_unmetered({"", frame.grid, piece, saved.model->predict(features.inputs, piece, hardware)}, frame));
+  }
+}
+
+}  // namespace
+
+void check_inputs(const SavedModel& saved, Frame& frame) {
+  mark_steps_without_inputs(columns_for(saved.inputs()), frame);
+  if (frame.lacks_inputs.empty()) return;
+  const Column& mains = frame.column("mains");
+  std::size_t metered = 0, lacking = 0;
+  for (std::size_t row = 0; row < mains.size(); ++row) {
+    if (!std::isnan(mains[row])) ++metered, lacking += frame.lacks_inputs[row] ? 1 : 0;
+  }
+  if (2 * lacking <= metered) return;
+  const Unsound& lack = *std::ranges::find(frame.unsound, "no_input", &Unsound::cause);
+  throw InputError(
+      "the model's inputs cover only {} of the {} metered steps, and first lack from {} to {}; give the weather for "
+      "the whole record, or only the readings that it covers",
+      metered - lacking, metered, format_time(lack.stretches[0].start), format_time(lack.stretches[0].end));
+}
+
+PreparedHome read_home(const SavedModel& saved, const PredictRequest& request) {
+  const MatchedHome home = match_files(saved, request);
+  Frame frame = home.load();
+  if (const int days = exclude_again(home.spec, frame, saved.description.at("excluded")); days > 0) {
+    frame.notes.push_back(
+        fmt::format("{} days hold the very readings that the model's spec excluded, and are left blank.", days));
+  }
+  check_inputs(saved, frame);
+  TemperatureScales(saved, request.temperature_scale).apply(frame);
+  note_signs(frame);
+  return {std::move(frame), home.spec.holidays};
+}
+
+Prediction predict_frame(const SavedModel& saved, Frame& frame, const Holidays& holidays, const Hardware& hardware) {
+  Prediction whole;
+  predict_rows(saved, frame, holidays, hardware, kMaxGridRows, [&](Prediction all) { whole = std::move(all); });
+  return whole;
+}
+
+void predict_in_pieces(const SavedModel& saved, Frame& frame, const Holidays& holidays, const Hardware& hardware,
+                       const std::function<void(const Prediction&)>& use) {
+  predict_rows(saved, frame, holidays, hardware, 1 << 18, use);
 }
 
 }  // namespace wattsplit::home

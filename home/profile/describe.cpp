@@ -71,11 +71,19 @@ TextRows energy_rows(const Profile& profile) {
     return whole > 0 ? format_fixed(100 * part / whole, 1) + "%" : "-";
   };
   TextRows rows{{"part", "kWh", "share", "95% interval"},
-                {profile.exported_kwh > 0 ? "mains, net" : "mains", format_fixed(profile.kwh, 1), "", ""}};
-  if (profile.exported_kwh > 0) rows.push_back({"exported", format_fixed(profile.exported_kwh, 1), "", ""});
+                {profile.totals.net_kwh < profile.totals.used_kwh ? "mains, net" : "mains",
+                 format_fixed(profile.totals.net_kwh, 1), "", ""}};
+  if (std::abs(profile.totals.unplaced_kwh) >= 0.05) {
+    rows.push_back({"unexplained, in gaps", format_fixed(profile.totals.unplaced_kwh, 1),
+                    share(profile.totals.unplaced_kwh, profile.totals.net_kwh), ""});
+  }
+  if (profile.totals.imported_kwh != profile.totals.net_kwh)
+    rows.push_back({"imported", format_fixed(profile.totals.imported_kwh, 1), "", ""});
+  if (profile.totals.exported_kwh > 0)
+    rows.push_back({"exported", format_fixed(profile.totals.exported_kwh, 1), "", ""});
   if (!std::isnan(profile.base_watts)) {
     rows.push_back({fmt::format("base load, {:.0f} W", profile.base_watts), format_fixed(profile.base_kwh(), 1),
-                    share(profile.base_kwh(), profile.kwh), ""});
+                    share(profile.base_kwh(), profile.totals.net_kwh), ""});
   }
   const auto add_term = [&](const char* name, const std::optional<ThermalTerm>& term) {
     if (!term) return;
@@ -160,8 +168,9 @@ Json profile_json(const Profile& profile) {
           {"timezone", profile.zone.name()},
           {"step_seconds", profile.grid.step},
           {"metered_hours", profile.metered_hours},
-          {"kwh", profile.kwh},
-          {"exported_kwh", profile.exported_kwh},
+          {"kwh", profile.totals.net_kwh},
+          {"imported_kwh", profile.totals.imported_kwh},
+          {"exported_kwh", profile.totals.exported_kwh},
           {"base_load", {{"watts", profile.base_watts}, {"kwh", profile.base_kwh()}}},
           {"daily_shape", {{"workday_watts", profile.workday_watts}, {"weekend_watts", profile.weekend_watts}}},
           {"weekly_shape_kwh", profile.weekday_kwh},

@@ -21,7 +21,7 @@ report::Figure shapes_figure(const Profile& profile) {
   report::Figure figure{.name = "shape", .title = "A usual day and week", .columns = 2};
   if (profile.has_daily_shape()) {
     Chart day{.title = "By the hour",
-              .x_label = "Hour of the local clock",
+              .x_label = "Hour of the clock in " + profile.zone.name(),
               .y_label = "Power (W)",
               .x = std::vector<double>(24),
               .series = {series_of("Monday to Friday", profile.workday_watts),

@@ -25,31 +25,21 @@ Column means_over(const Column& column, const Grid& grid, Seconds step, double s
   return means;
 }
 
-/// Many loggers write 0 while they are down, and no home that is connected uses nothing all day.
-void blank_dead_days(Column& mains, Profile& profile) {
-  int dead = 0;
-  for (std::size_t day = 0; day < profile.grid.days; ++day) {
-    const auto readings = std::span(mains).subspan(day * profile.grid.steps_per_day(), profile.grid.steps_per_day());
-    if (std::ranges::count(readings, 0.0F) == 0 ||
-        std::ranges::any_of(readings, [](float w) { return std::abs(w) > 0; }))
-      continue;
-    std::ranges::fill(readings, kMissing);
-    ++dead;
-  }
-  if (dead > 0) profile.notes.push_back(fmt::format("{} day(s) read 0 throughout, and are taken as missing.", dead));
-}
-
-void add_totals(Profile& profile, const Column& mains) {
-  const double hours = static_cast<double>(profile.grid.step) / kHour;
-  for (std::size_t row = 0; row < mains.size(); ++row) {
-    if (std::isnan(mains[row])) continue;
-    if (profile.metered_hours == 0) profile.first_day = profile.grid.day(row);
-    profile.last_day = profile.grid.day(row);
-    profile.metered_hours += hours;
-    profile.kwh += mains[row] * hours / 1000;
-    profile.exported_kwh += std::max(0.0F, -mains[row]) * hours / 1000;
-  }
-  if (profile.metered_hours == 0) throw InputError("the mains has no reading but 0");
+void add_totals(Profile& profile, const Frame& frame) {
+  const Column& mains = frame.column("mains");
+  const auto is_reading = [](float watts) { return !std::isnan(watts); };
+  const auto steps = std::ranges::count_if(mains, is_reading);
+  if (steps == 0)
+    throw InputError("the mains has no sound reading. {}", frame.unsound.empty() ? "" : frame.unsound.back().note());
+  // A day's reading is dated by its middle, as its start moves with summer time.
+  const auto date_of_row = [&](std::size_t row) {
+    const Seconds time = frame.grid.time(row) + frame.grid.step / 2;
+    return floor_div(time + frame.zone.offset_at(time), kDay);
+  };
+  profile.first_day = date_of_row(std::ranges::find_if(mains, is_reading) - mains.begin());
+  profile.last_day = date_of_row(mains.rend() - std::find_if(mains.rbegin(), mains.rend(), is_reading) - 1);
+  profile.metered_hours = static_cast<double>(steps * frame.grid.step) / kHour;
+  profile.totals.add(frame, 0, mains.size());
 }
 
 /// `hourly` is [days, 24] in standard time.
@@ -143,14 +133,16 @@ void add_thermal(Profile& profile) {
 Profile make_profile(const Frame& frame) {
   const Grid& grid = frame.grid;
   Profile profile{.grid = grid, .zone = frame.zone, .notes = frame.notes};
-  Column mains = frame.column("mains");
-  const Column celsius = frame.has("temperature") ? frame.column("temperature") : Column(grid.rows(), kMissing);
-  blank_dead_days(mains, profile);
-  add_totals(profile, mains);
+  const Column& mains = frame.column("mains");
+  const auto celsius_over = [&](Seconds step, double share) {
+    return frame.has("temperature") ? means_over(frame.column("temperature"), grid, step, share)
+                                    : Column(grid.days * (kDay / step), kMissing);
+  };
+  add_totals(profile, frame);
 
   profile.daily_kwh = means_over(mains, grid, kDay, kWholeDay);
   for (float& watts : profile.daily_kwh) watts *= 24.0F / 1000;
-  profile.daily_celsius = means_over(celsius, grid, kDay, kWholeDay);
+  profile.daily_celsius = celsius_over(kDay, kWholeDay);
   add_weekly_shape(profile);
 
   const Seconds step = std::max(grid.step, kHour);
@@ -161,7 +153,7 @@ Profile make_profile(const Frame& frame) {
     add_base_load(profile, hourly);
     add_daily_shape(profile, hourly);
   }
-  add_waves(profile, hourly, means_over(celsius, grid, step, 0.5));
+  add_waves(profile, hourly, celsius_over(step, 0.5));
   if (frame.has("temperature")) add_thermal(profile);
   return profile;
 }

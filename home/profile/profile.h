@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "data/frame.h"
+#include "data/home/totals.h"
 #include "fsr/components.h"
 #include "home/profile/change_point.h"
 
@@ -22,11 +23,10 @@ struct WaveSummary {
 struct Profile {
   Grid grid;
   Zone zone;
-  Day first_day = 0;  ///< With a reading.
+  Day first_day = 0;  ///< With a reading, on the local clock.
   Day last_day = 0;
   double metered_hours = 0;
-  double kwh = 0;  ///< Less any export.
-  double exported_kwh = 0;
+  Totals totals;
 
   /// The median, over the days, of a day's lowest hour.
   double base_watts = kMissing;
@@ -43,7 +43,7 @@ struct Profile {
   std::optional<ChangePointFit> thermal;  ///< If there is a temperature.
   std::vector<std::string> notes;         ///< The frame's, and more.
 
-  double mean_watts() const { return 1000 * kwh / metered_hours; }
+  double mean_watts() const { return 1000 * (totals.net_kwh - totals.unplaced_kwh) / metered_hours; }
   double base_kwh() const { return base_watts * metered_hours / 1000; }
   bool has_daily_shape() const { return grid.step <= kHour; }
 };

@@ -8,13 +8,19 @@ namespace {
 template <class Value>
 using Vector = nb::ndarray<const Value, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
-void make_table(MemoryTable* table, const Vector<int64_t>& stamps, int64_t ticks_per_second, bool local, Names headers,
-                const std::vector<Vector<double>>& columns, std::map<std::size_t, std::string> faults) {
+void make_table(MemoryTable* table, const Vector<int64_t>& stamps, int64_t ticks_per_second, bool local,
+                Seconds utc_offset, Names headers, const std::vector<Vector<double>>& columns,
+                std::map<std::size_t, std::string> faults) {
   const auto fits = [&](const Vector<double>& column) { return column.size() == stamps.size(); };
   if (ticks_per_second < 1 || headers.size() != columns.size() || !std::ranges::all_of(columns, fits))
     throw InputError("a table needs a header for each column, and a stamp for each row");
-  new (table) MemoryTable{std::move(headers), {},   {stamps.data(), stamps.data() + stamps.size()}, ticks_per_second,
-                          std::move(faults),  local};
+  new (table) MemoryTable{std::move(headers),
+                          {},
+                          {stamps.data(), stamps.data() + stamps.size()},
+                          ticks_per_second,
+                          std::move(faults),
+                          local,
+                          utc_offset};
   for (const Vector<double>& column : columns)
     table->columns.emplace_back(column.data(), column.data() + column.size());
 }
@@ -22,7 +28,8 @@ void make_table(MemoryTable* table, const Vector<int64_t>& stamps, int64_t ticks
 }  // namespace
 
 Readings Readings::of(const Frame& frame, const Rows& rows, Names names, std::vector<float> values) {
-  Readings readings{std::vector<Seconds>(rows.size()), std::move(names), std::move(values), frame.zone.name()};
+  Readings readings{std::vector<Seconds>(rows.size()), std::move(names), std::move(values),
+                    frame.zone.is_of_stamps() ? "UTC" : frame.zone.name()};
   for (int64_t row = 0; row < rows.size(); ++row) readings.times[row] = frame.grid.time(rows.begin + row);
   return readings;
 }
@@ -50,6 +57,7 @@ Source source_of(Json entry, const MemoryTables& tables) {
   entry = complete(entry, "source");
   if (!has_columns) entry.erase("columns");
   Source source = source_from(entry, {}, "");
+  source.wording = Wording::flags;
   source.look_in(tables);
   return source;
 }

@@ -2,7 +2,7 @@
 
 #include "experiments/run/job.h"
 #include "experiments/tune/search_space.h"
-#include "home/predict/energy.h"
+#include "home/predict/page.h"
 #include "home/predict/predict.h"
 #include "python/core/crossing.h"
 #include "support/version.h"
@@ -34,10 +34,12 @@ std::tuple<SavedModel, std::vector<float>, std::vector<float>> fit_model(Task& t
 home::PredictRequest make_request(const std::vector<std::filesystem::path>& files, const MemoryTables& tables,
                                   const std::map<std::string, Names>& columns, const std::string& source,
                                   const std::optional<std::string>& timezone,
-                                  const std::optional<std::string>& holidays, std::optional<double> missing) {
+                                  const std::optional<std::string>& holidays, std::optional<double> missing,
+                                  const std::optional<std::string>& scale) {
   home::PredictRequest request{
       .files = files, .columns = columns, .source = parse_json(source), .timezone = timezone, .holidays = holidays};
   request.missing = missing;
+  if (scale) request.temperature_scale = parse_scale(*scale);
   request.tables = tables;
   if (!request.source.empty()) {
     Json entry = request.source;
@@ -69,9 +71,10 @@ Report report_loads(Task& task, const SavedModel& saved, const home::PredictRequ
   const home::EnergyLabels labels{saved.targets(), price};
   home::Energy energy;
   energy.add(prediction, frame);
-  const report::Page page =
-      home::prediction_page(prediction, frame, labels, request.files[0].filename().string(),
-                            {{"Step", format_duration(frame.grid.step)}, {"wattsplit", kVersion}});
+  home::LoadsPage loads(frame, labels);
+  loads.add(prediction);
+  const report::Page page = loads.finish(request.files[0].filename().string(),
+                                         {{"Step", format_duration(frame.grid.step)}, {"wattsplit", kVersion}});
   return make_report(home::energy_json(energy, labels), home::format_energy(energy, labels), page.html());
 }
 

@@ -24,7 +24,10 @@ _Result = TypeVar("_Result")
 _Arguments = TypeVarTuple("_Arguments")
 
 _SECONDS_BETWEEN_LOOKS = 0.1
-_OPTION = re.compile(r"(?<![\w-])--(column|unit|timezone|cumulative|missing|holidays|max-gap|temperature-unit|out)\b")
+_OPTION = re.compile(
+    r"(?<![\w-])--(column|unit|time|timezone|weather-timezone|cumulative|missing|holidays|max-gap|max-watts|"
+    r"date-order|decimal|dataset|house|temperature-unit|out)\b"
+)
 
 
 def call(

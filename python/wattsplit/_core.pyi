@@ -27,6 +27,7 @@ class Table:
         stamps: NDArray[np.int64],
         ticks_per_second: int,
         local: bool,
+        utc_offset: int,
         headers: Sequence[str],
         columns: Sequence[NDArray[np.float64]],
         faults: Mapping[int, str],
@@ -104,6 +105,7 @@ def make_request(
     timezone: str | None,
     holidays: str | None,
     missing: float | None,
+    temperature_unit: str | None,
     /,
 ) -> Request: ...
 def fit(task: Task, spec: Spec, machine: Machine, /) -> tuple[Model, list[float], list[float]]: ...

@@ -73,7 +73,7 @@ def index_of(frame: Frame, name: str = "<frame>") -> pd.DatetimeIndex:
 
 
 def home_zone(data: object) -> str | None:
-    """A named zone is taken for the home's. UTC and fixed offsets only say how the stamps are written."""
+    """A named zone is taken for the home's. A fixed offset counts as it does on a file's stamps."""
     zone = index_of(data).tz if isinstance(data, pd.DataFrame | pd.Series) else None
     # Those of zoneinfo, pytz and dateutil.
     name = getattr(zone, "key", None) or getattr(zone, "zone", None) or getattr(zone, "_filename", None)
@@ -114,7 +114,9 @@ def _table(frame: Frame, name: str) -> _core.Table:
                 faults[len(columns)] = fault
             columns.append(numbers)
     ticks = _TICKS_PER_SECOND[np.datetime_data(stamps.dtype)[0]]
-    return _core.Table(stamps.view(np.int64), ticks, index.tz is None, headers_of(frame), columns, faults)
+    fixed = index.tz.utcoffset(None) if index.tz else None  # A zone with summer time has none.
+    offset = int(fixed.total_seconds()) if fixed else 0
+    return _core.Table(stamps.view(np.int64), ticks, index.tz is None, offset, headers_of(frame), columns, faults)
 
 
 def to_frame(readings: _core.Readings, like: pd.DatetimeIndex | None = None, zone: str | None = None) -> pd.DataFrame:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from datetime import date, timedelta
-from typing import Any, TypeAlias, Unpack
+from typing import Any, Literal, TypeAlias, Unpack
 
 import pandas as pd
 
@@ -24,6 +24,7 @@ class PredictOptions(Reading, total=False):
     timezone: str | None
     holidays: str | None
     missing: float | None
+    temperature_unit: Literal["C", "F", "K"] | None
     device: Device
     threads: int | None
 
@@ -94,6 +95,7 @@ def _request(
     timezone: str | None = None,
     holidays: str | None = None,
     missing: float | None = None,
+    temperature_unit: Literal["C", "F", "K"] | None = None,
     device: Device = "auto",
     threads: int | None = None,
     **reading: Unpack[Reading],
@@ -102,7 +104,9 @@ def _request(
     sources = [tables.source(one, reading) for one in data]
     files = [source.pop("file") for source in sources]
     zone = timezone or home_zone(data[0])
-    request = _core.make_request(files, tables, header_lists(columns), to_json(sources[0]), zone, holidays, missing)
+    request = _core.make_request(
+        files, tables, header_lists(columns), to_json(sources[0]), zone, holidays, missing, temperature_unit
+    )
     return request, machine(device, threads)
 
 

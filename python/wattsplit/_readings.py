@@ -73,8 +73,11 @@ def profile(
     """
     tables = Tables()
     of_meter = to_json(tables.source(meter, reading))
-    settings = {"timezone": weather_timezone, "date_order": reading.get("date_order")}
-    of_weather = None if weather is None else to_json(tables.source(weather, {k: v for k, v in settings.items() if v}))
+    of_weather = (
+        None
+        if weather is None
+        else to_json(tables.source(weather, {"timezone": weather_timezone} if weather_timezone else {}))
+    )
     zone = timezone or home_zone(meter)
     return Report(
         *call(_core.profile, of_meter, of_weather, tables, zone, header_lists(columns), temperature_unit, missing)

@@ -42,7 +42,7 @@ class Run:
     @property
     def trials(self) -> pd.DataFrame:
         """Of a search: a row for each trial, with a column for each range."""
-        trials = map(json.loads, self._text("trials.jsonl").splitlines())
+        trials = {(t := json.loads(line))["trial"]: t for line in self._text("trials.jsonl").splitlines()}.values()
         keys = ("trial", "model", "score", "status", "train_seconds")
         return (
             pd.DataFrame([{key: t[key] for key in keys} | t["params"] for t in trials]).set_index("trial").sort_index()

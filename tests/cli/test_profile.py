@@ -125,6 +125,12 @@ class Profile(Workspace):
         self.write("monthly.csv", {"time": "time", "kWh": "kwh"}, self.rows[::720])
         self.assert_refused(refused("monthly.csv"), "30d apart")
         self.assert_refused(refused("meter.csv", "--report", "meter.csv"), "files to read")
-        self.rows[99]["temperature"] = -999
-        self.write("coded.csv", {"time": "time", "Temp (°C)": "temperature"})
-        self.assert_refused(refused("meter.csv", "coded.csv"), "-999")
+
+    def test_a_code_for_no_temperature_is_as_good_as_an_empty_cell(self):
+        found = []
+        for value in (-999, ""):
+            self.rows[99]["temperature"] = value
+            self.write("coded.csv", {"time": "time", "Temp (°C)": "temperature"})
+            found.append(json.loads(self.wattsplit("profile", "meter.csv", "coded.csv", "--json").stdout))
+        self.assertIn("-999", " ".join(found[0]["notes"]))
+        self.assertEqual(found[0] | {"notes": 0}, found[1] | {"notes": 0})

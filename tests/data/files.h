@@ -49,6 +49,12 @@ class WithFiles : public testing::Test {
     return {.file = folder.write(fmt::format("{}.csv", ++files_), text), .columns = {{"mains", {header}}}};
   }
 
+  /// For values that are easy to check by hand, and too small to pass for a home's unless their unit is stated.
+  static Source in_watts(Source source) {
+    source.unit = Unit::w;
+    return source;
+  }
+
   static Frame load(const Source& source, std::optional<Seconds> step = {}) {
     return load_home({.step = step, .sources = {source}});
   }

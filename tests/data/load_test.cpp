@@ -18,12 +18,14 @@ class Load : public WithFiles {
   Home with_weather(Seconds step, Seconds interval, const Column& values, const std::string& name = "temperature") {
     Source weather = meter(series(interval, values));
     weather.columns = {{name, {"power"}, {}, Quantity::weather}};
-    return {.step = step, .sources = {meter(series(step, Column(3 * kDay / step, 100))), weather}};
+    Column watts(3 * kDay / step, 100);
+    watts[0] = 200;
+    return {.step = step, .sources = {meter(series(step, watts)), weather}};
   }
 };
 
 TEST_F(Load, CoversWholeDaysAndMarksTheSpanOfTheReadings) {
-  const Source source = meter(series(kHour, {1, 2, kMissing, 4, 5}, "power", kNewYear + 6 * kHour));
+  const Source source = in_watts(meter(series(kHour, {1, 2, kMissing, 4, 5}, "power", kNewYear + 6 * kHour)));
   const Frame frame = load_home({.timezone = "America/Vancouver", .sources = {source}});
   EXPECT_EQ(frame.grid.step, kHour);
   EXPECT_EQ(format_date(frame.grid.first_day), "2023-12-31");
@@ -42,9 +44,11 @@ TEST_F(Load, EnergyBecomesMeanWattsByTheFilesOwnInterval) {
 }
 
 TEST_F(Load, AMeterMayChangeItsInterval) {
-  const std::string later = series(15 * kMinute, Column(96, 25), "Wh", kNewYear + kDay);
-  EXPECT_THAT(mains_of(load(meter(series(kHour, Column(24, 100), "Wh") + later, "Wh"), kHour)),
-              has_values(Column(48, 100)));
+  const std::string later = series(15 * kMinute, Column(96, 30), "Wh", kNewYear + kDay);
+  Column watts(24, 100);
+  const Source source = meter(series(kHour, watts, "Wh") + later, "Wh");
+  watts.resize(48, 120);
+  EXPECT_THAT(mains_of(load(source, kHour)), has_values(watts));
 }
 
 TEST_F(Load, AHeadersUnitIsUsedAndSaid) {
@@ -83,14 +87,15 @@ TEST_F(Load, UnevenReadingsConserveEnergyAtAnyStep) {
 }
 
 TEST_F(Load, AStepThatIsMostlyGapIsMissing) {
-  const Source source = meter(series(kMinute, {1, 2, 3, 6, 7, kMissing, kMissing, kMissing, 1, 2, 3, kMissing}));
+  const Source source =
+      in_watts(meter(series(kMinute, {1, 2, 3, 6, 7, kMissing, kMissing, kMissing, 1, 2, 3, kMissing})));
   EXPECT_THAT(mains_of(load(source, 4 * kMinute)), has_values({3, kMissing, 2}));
 }
 
 TEST_F(Load, HeadersAreSummedAndFilesJoined) {
-  Source first = meter("time,a,b\n2024-01-01 00:00,1,2\n2024-01-01 00:30,1,0\n2024-01-01 01:00,4,6\n");
+  Source first = in_watts(meter("time,a,b\n2024-01-01 00:00,1,2\n2024-01-01 00:30,1,0\n2024-01-01 01:00,4,6\n"));
   first.columns = {{"mains", {"a", "b"}, 0}};
-  const Source second = meter("time,power\n2024-01-01 01:30,20\n2024-01-01 02:00,30\n");
+  const Source second = in_watts(meter("time,power\n2024-01-01 01:30,20\n2024-01-01 02:00,30\n"));
   EXPECT_THAT(mains_of(load_home({.sources = {second, first}})), has_values({3, kMissing, 10, 20, 30}));
   const Frame hourly = load_home({.step = kHour, .sources = {first, second}});
   EXPECT_THAT(mains_of(hourly), has_values({3, 15, 30}));
@@ -98,11 +103,11 @@ TEST_F(Load, HeadersAreSummedAndFilesJoined) {
 }
 
 TEST_F(Load, RefusesWhatItCannotPutOnAGrid) {
-  const Source hourly = meter(series(kHour, {1, 2, 3}));
+  const Source hourly = meter(series(kHour, {100, 200, 300}));
   EXPECT_THAT([&] { load(hourly, kMinute); }, is_refused_with("1h apart", "1min"));
   EXPECT_THAT([&] { load_home({.from = parse_date("2025-01-01"), .sources = {hourly}}); },
               is_refused_with("2024-01-01", "\"from\""));
-  EXPECT_THAT([&] { load(meter(series(kHour, {1, 2, 3}) + "2094-01-01,1\n")); }, is_refused_with("stray date"));
+  EXPECT_THAT([&] { load(meter(series(kHour, {100, 200, 300}) + "2094-01-01,100\n")); }, is_refused_with("stray date"));
   EXPECT_THAT([&] { load(meter("time,power\n2024-01-01,\n2024-01-02,\n")); }, is_refused_with("missing"));
 }
 

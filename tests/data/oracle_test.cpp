@@ -18,8 +18,9 @@ using Oracle = WithFiles;
 TEST_F(Oracle, CubicWeatherIsSciPysSpline) {
   for (const nlohmann::json& spline : cases("splines")) {
     const Column expected = spline["expected"];
-    const Column aligned = align_weather(spline["times"].get<std::vector<Seconds>>(), spline["values"].get<Column>(),
-                                         make_grid(30 * kMinute, 0, 0, 1), Interpolation::cubic);
+    WeatherSeries readings;
+    for (std::size_t i = 0; i < spline["times"].size(); ++i) readings.add(spline["times"][i], spline["values"][i]);
+    const Column aligned = align_weather(readings, make_grid(30 * kMinute, 0, 0, 1), Interpolation::cubic);
     EXPECT_THAT(rows_of(aligned, 0, expected.size()), has_values(expected));
   }
 }

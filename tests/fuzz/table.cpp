@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "data/home/guess.h"
+#include "data/guess.h"
 #include "data/load.h"
 #include "support/error.h"
 #include "tests/fuzz/input_file.h"

@@ -1,5 +1,5 @@
 #include "data/formats/pickle.h"
-#include "data/home/guess.h"
+#include "data/guess.h"
 #include "data/inspect.h"
 #include "tests/data/files.h"
 

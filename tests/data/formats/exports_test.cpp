@@ -1,6 +1,6 @@
 // Counters, spikes, the long form and runs of files; and what inspection and guessing make of them.
 
-#include "data/home/guess.h"
+#include "data/guess.h"
 #include "data/inspect.h"
 #include "tests/data/files.h"
 
@@ -59,7 +59,7 @@ TEST_F(Exports, SeveralReadingsASecondAreAveraged) {
 }
 
 TEST_F(Exports, GuessedNamesKeepTheirLetters) {
-  const Source source = meter("t,Wärmepumpe [kW],grid_heater,Gesamt [kW]\n2024-01-01,1,5,2\n2024-01-02,1,5,2\n");
+  const Source source = meter("t,Wärmepumpe [kW],grid_heater,Gesamt [kW]\n2024-01-01,1,50,2\n2024-01-02,1,50,2\n");
   EXPECT_THAT(guess_home(source).targets, ElementsAre("wärmepumpe", "grid_heater"));
 }
 
@@ -90,7 +90,7 @@ TEST_F(Exports, SpikesAreMissingButKettlesAndSubstationsAreNot) {
   watts[100] = 3000;
   watts[200] = 65535;
   watts[300] = -4e9;
-  Source source = meter(series(kMinute, watts));
+  Source source = in_watts(meter(series(kMinute, watts)));
   const ColumnReport report = inspect(source).columns[0];
   EXPECT_EQ(report.spikes, 2);
   EXPECT_EQ(report.first_spikes[0].time, kNewYear + 200 * kMinute);
@@ -104,7 +104,7 @@ TEST_F(Exports, SpikesAreMissingButKettlesAndSubstationsAreNot) {
 }
 
 TEST_F(Exports, TheGapLimitCanBeSet) {
-  Source source = meter(series(kMinute, {1, 2, kMissing, kMissing, 5, 6, 7}));
+  Source source = in_watts(meter(series(kMinute, {1, 2, kMissing, kMissing, 5, 6, 7})));
   const Inspection inspection = inspect(source);
   EXPECT_EQ(inspection.gaps, 1);
   EXPECT_EQ(inspection.longest_gaps[0].start, kNewYear + 2 * kMinute);

@@ -12,7 +12,7 @@ class WeatherFiles : public WithFiles {
     Source weather = meter(text);
     weather.columns = {{"weather", {header}, {}, Quantity::weather}};
     const Frame frame =
-        load_home({.timezone = zone, .sources = {meter(series(kHour, Column(9, 1), "power", start)), weather}});
+        load_home({.timezone = zone, .sources = {meter(series(kHour, Column(9, 100), "power", start)), weather}});
     return rows_of(frame.column("weather"), frame.span_begin, count);
   }
 };

@@ -132,8 +132,8 @@ TEST_F(Tables, FaultsNameTheirPlaceAndCause) {
 }
 
 TEST_F(Tables, RowsThatShareATimeAreAveragedUnlessThereAreMany) {
-  const Frame frame = load_home({.sources = {meter("time,power\n2024-01-01,1\n2024-01-02,5\n2024-01-01,2\n")}});
-  EXPECT_THAT(mains_of(frame), ElementsAre(1.5, 5));
+  const Frame frame = load_home({.sources = {meter("time,power\n2024-01-01,100\n2024-01-02,500\n2024-01-01,200\n")}});
+  EXPECT_THAT(mains_of(frame), ElementsAre(150, 500));
   EXPECT_THAT(frame.notes, testing::Contains(HasSubstr("mean")));
   std::string two_meters = "time,power\n";
   for (int i = 0; i < 20; ++i) two_meters += fmt::format("{},{}\n", kNewYear + i / 2, i);

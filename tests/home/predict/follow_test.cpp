@@ -178,6 +178,82 @@ TEST_F(Following, ARowForEachSensor) {
   expect_as_file(lines);
 }
 
+TEST_F(Following, StrayLinesAreSkippedAndItGoesOn) {
+  const Names kept = Sender{.readings = 400}.lines();
+  const auto strays = [](Seconds start, int count) {
+    Names lines;
+    for (int n = 0; n < count; ++n) lines.push_back(format_time(start + n * kMinute) + ",500,9");
+    return lines;
+  };
+  for (const auto& [at, lines] : std::vector<std::pair<int, Names>>{{200, strays(kStart + 365 * kDay, 13)},
+                                                                    {200, strays(kStart + 365 * kDay, 500)},
+                                                                    {200, strays(kStart + kDay, 40)},
+                                                                    {1, strays(5, 1)},
+                                                                    {1, strays(5, 20)},
+                                                                    {1, strays(kStart + 365 * kDay, 3)},
+                                                                    {401, strays(kStart + 365 * kDay, 2)}}) {
+    SCOPED_TRACE(fmt::format("{} from {} at line {}", lines.size(), lines[0], at + 1));
+    Names sent = kept;
+    sent.insert(sent.begin() + at, lines.begin(), lines.end());
+    notes.clear();
+    expect_as_file(sent, kept);
+    EXPECT_THAT(notes, Contains(HasSubstr(fmt::format("line {}: {} is far", at + 1, lines[0].substr(0, 20)))));
+  }
+}
+
+TEST_F(Following, AnyNumberOfLinesWithOneStampTakeOneRow) {
+  Names lines = Sender{.readings = 200}.lines();
+  lines.insert(lines.begin() + 100, 20'000, Names::value_type(lines[100]));
+  expect_as_file(lines);
+  EXPECT_LE(most_held, 200);
+}
+
+TEST_F(Following, UnsoundStretchesAreHeldBackUntilTheyShowThemselves) {
+  Names lines = Sender{.readings = 3600}.lines();
+  const auto hold = [&](int first, int count, const char* watts) {
+    for (int n = first; n < first + count; ++n) lines[n] = fmt::format("{},{},7", lines[n].substr(0, 10), watts);
+  };
+  hold(300, 1500, "0");
+  hold(2000, 400, "0");  // A sunny noon.
+  hold(2600, 200, "2900");
+  hold(3000, 60, "2900");
+  hold(3200, 120, "65535");
+  expect_as_file(lines, lines, "knn");
+  for (const char* words : {"25.0 hours", "3.3 hours", "120 impossible"})
+    EXPECT_THAT(notes, Contains(HasSubstr(words)).Times(1));
+}
+
+TEST_F(Following, AWeatherFileMayBeAbsentEmptyOrCutShortForAMoment) {
+  std::string weather = "time,temperature\n", meter = "time,mains\n";
+  for (int hour = 0; hour < 12; ++hour) weather += fmt::format("{},{}\n", kStart + hour * kHour, hour);
+  for (int n = 0; n < 600; ++n) meter += fmt::format("{},{}\n", kStart + n * kMinute, 200 + n * 37 % 2000);
+  const SavedModel saved = minute_model("dae");
+  const auto device = open_cpu(1);
+  const std::filesystem::path file = folder.write("weather.csv", weather);
+  auto [frame, holidays] = read_home(saved, {{folder.write("meter.csv", meter), file}});
+  const Prediction whole = predict_frame(saved, frame, holidays, {device.get()});
+
+  Follower follower(saved, {{"stream", file}}, {device.get()}, [&](const std::string& note) { notes.push_back(note); });
+  Column watts;
+  const auto take = [&] {
+    if (const std::optional<Prediction> part = follower.take())
+      std::ranges::copy(part->watts.values, std::back_inserter(watts));
+  };
+  const std::size_t piece = meter.size() / 6 + 1;
+  for (std::size_t n = 0; n < 6; ++n) {
+    if (n == 1) std::filesystem::remove(file);
+    if (n >= 2) folder.write("weather.csv", std::array{std::string(), weather, weather.substr(0, 43), weather}[n - 2]);
+    const std::size_t before = watts.size();
+    follower.add(std::string_view(meter).substr(n * piece, piece));
+    take();
+    EXPECT_GT(watts.size(), before);
+  }
+  follower.end();
+  take();
+  EXPECT_EQ(watts, whole.watts.values);
+  EXPECT_THAT(notes, Contains(HasSubstr("what it last held")).Times(2));
+}
+
 TEST_F(Following, AStreamThatEndsWithinItsOpening) { expect_as_file(Sender{.readings = 5}.lines()); }
 
 TEST_F(Following, WhatCannotBeFollowedIsRefused) {
@@ -196,6 +272,13 @@ TEST_F(Following, WhatCannotBeFollowedIsRefused) {
   std::string kilowatts = "time,power,temperature\n";
   for (int n = 0; n < 40; ++n) kilowatts += fmt::format("{},0.{},7\n", kStart + n * kMinute, 3 + n % 4);
   EXPECT_THAT(follow("co", kilowatts), is_refused_with("--unit"));
+  std::string negative = "time,power,temperature\n", jumps = "time,kWh,temperature\n";
+  for (int n = 0; n < 1500; ++n) {
+    negative += fmt::format("{},{},7\n", kStart + n * kMinute, -300 - n % 40);
+    jumps += fmt::format("{},{:.1f},7\n", kStart + n * kMinute, 5000 + 0.1 * (n - n % 9) / 9);
+  }
+  EXPECT_THAT(follow("co", negative), is_refused_with("mains=-HEADER"));
+  EXPECT_THAT(follow("co", jumps), is_refused_with("too coarsely"));
   EXPECT_THAT(follow("co", ""), is_refused_with("needs a header"));
   EXPECT_THAT(follow("co", "time,mains,temperature\n05/01/2024 10:00,300,5\n"), is_refused_with("--date-order"));
   EXPECT_THAT(follow("co", fmt::to_string(fmt::join(Sender{.interval = kHour}.lines(), "\n"))),

@@ -8,5 +8,5 @@ target_link_libraries(engine PRIVATE wattsplit::nn wattsplit::optim)
 
 if(TARGET wattsplit::experiments)
   add_executable(whole whole.cpp)
-  target_link_libraries(whole PRIVATE wattsplit::home wattsplit::fetch wattsplit::profile)
+  target_link_libraries(whole PRIVATE wattsplit::home wattsplit::fetch wattsplit::experiments)
 endif()
