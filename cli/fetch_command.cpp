@@ -57,6 +57,7 @@ void add_fetch_command(CLI::App& app, Context& context) {
   command.add_option("--house", request->house, "One house alone, where it is published so");
   command.add_option("--latitude", request->latitude, "For weather: degrees north");
   command.add_option("--longitude", request->longitude, "For weather: degrees east");
+  command.add_option("--station", request->station, "For weather from ghcnh: the station's id");
   command.add_option("--from", request->from, "For weather: the first day");
   command.add_option("--to", request->to, "For weather: the last day");
   command.add_option("--provider", request->provider, "For weather");

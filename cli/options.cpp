@@ -36,6 +36,8 @@ void ReadingOptions::add_to(CLI::App& command) {
       "The energy columns are running totals, or are not");
   command.add_option("--timezone", timezone, "The home's zone, and that of stamps which carry none");
   text("--date-order", "date_order", "How to read 01/02/03")->check(CLI::IsMember({"dmy", "mdy", "ymd"}));
+  text("--stamps", "stamps", "Whether a time is the start of its interval or the end")
+      ->check(CLI::IsMember({"start", "end"}));
   text("--decimal", "decimal", "The decimal mark")->check(CLI::IsMember({".", ","}));
   text("--max-gap", "max_gap", "Readings further apart than this, such as 5min, have a gap between them");
   command

@@ -37,11 +37,13 @@ struct ColumnReport {
 };
 
 struct Inspection {
-  std::string format;    ///< For people to read: "table", "Home Assistant", "NILMTK HDF5", ...
-  std::size_t rows = 0;  ///< As the files have them, repeats included. If 0, the times below mean nothing.
-  Seconds step = 0;      ///< The usual distance between readings; 0 if there is only one.
-  Seconds first = 0;     ///< The earliest stamp.
-  Seconds last = 0;      ///< The latest.
+  std::string format;                  ///< For people to read: "table", "Home Assistant", "NILMTK HDF5", ...
+  std::optional<std::string> dialect;  ///< The provider whose convention was followed.
+  std::size_t rows = 0;     ///< As the files have them, repeats included. If 0, the times below mean nothing.
+  Seconds step = 0;         ///< The usual distance between readings; 0 if there is only one.
+  Seconds first = 0;        ///< The start of the earliest reading.
+  Seconds last = 0;         ///< That of the latest.
+  bool stamps_end = false;  ///< The file stamps a reading with the end of its interval.
   /// Stretches without rows. Where each column has its own times, these and `step` are the first column's.
   std::size_t gaps = 0;
   Seconds gap_seconds = 0;

@@ -28,6 +28,9 @@ enum class Quantity { power, weather };
 /// How to read 01/02/03.
 enum class DateOrder { dmy, mdy, ymd };
 
+/// Which end of its interval a reading is stamped with.
+enum class Stamps { start, end };
+
 /// How to read 1,234.
 enum class DecimalMark : char { point = '.', comma = ',' };
 
@@ -75,6 +78,9 @@ struct Source {
   std::optional<bool> cumulative;   ///< Whether the energy columns are running totals. By default, as each one looks.
   std::optional<Seconds> max_gap;   ///< Readings further apart than this have a gap between them, which stays missing.
   std::optional<double> max_watts;  ///< Power beyond this, of either sign, is a spike and counts as missing.
+  std::optional<Stamps> stamps;     ///< Of the power columns. By default as the file shows, or else the start.
+  /// From this day on the stamps show the home's wall clock, whatever they or `timezone` say, as REFIT's do.
+  std::optional<Day> wall_clock_from;
   /// For a file beside the meter's, which the user's options are not meant for unless it is ambiguous itself.
   std::optional<DateOrder> date_order_in_doubt;
   std::optional<DecimalMark> decimal_in_doubt;

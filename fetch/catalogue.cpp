@@ -53,7 +53,7 @@ Json records_with(const Json& records, const char* key, const std::string& wante
 /// An option that is silently ignored leaves the user believing that it had an effect.
 void refuse_options_that_do_not_apply(const FetchRequest& request, const CatalogueEntry& entry) {
   const bool has_weather_option = request.latitude || request.longitude || !request.from.empty() ||
-                                  !request.to.empty() || !request.provider.empty();
+                                  !request.to.empty() || !request.provider.empty() || !request.station.empty();
   if (has_weather_option && entry.provider.empty()) {
     throw InputError("{} takes no coordinates, dates or provider; those are for weather", entry.name);
   }
@@ -103,7 +103,7 @@ FetchPlan plan_fetch(const FetchRequest& request) {
 
   FetchPlan plan{.entry = describe(record)};
   if (record.contains("service")) {
-    plan.files = {weather_file(weather_service(record), request)};
+    plan.files = weather_files(weather_service(record), request);
   } else {
     plan.files = data_set_files(record, request.house);
   }

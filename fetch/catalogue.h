@@ -35,6 +35,7 @@ struct FetchRequest {
 
   /// Takes the place of each address's scheme and host. It may end in a path, which goes before the publisher's.
   std::string mirror;
+  std::string station;  ///< In place of the coordinates, for a provider of stations' weather.
 };
 
 struct RemoteFile {

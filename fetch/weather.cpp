@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <ctime>
 
@@ -33,9 +34,28 @@ std::string format_for(const WeatherService& service, Day day) {
   return fmt::format("{1}{0}{2:02}{0}{3:02}", service.date_separator, date.year, date.month, date.day);
 }
 
-}  // namespace
+std::vector<RemoteFile> station_files(const WeatherService& service, const FetchRequest& request) {
+  if (request.latitude || request.longitude || request.station.empty() || request.from.empty() || request.to.empty())
+    throw InputError("{} needs --station, --from and --to, and takes no coordinates", service.provider);
+  constexpr std::size_t kLengthOfId = 11;
+  const auto is_of_id = [](char c) { return (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || c == '-'; };
+  if (request.station.size() != kLengthOfId || !std::ranges::all_of(request.station, is_of_id))
+    throw InputError("--station: an id has eleven capitals and digits, like USW00014732");
+  const Day from = in_context("--from", [&] { return parse_date(request.from); });
+  const Day to = in_context("--to", [&] { return parse_date(request.to); });
+  check_days(service, from, to);
+  std::vector<RemoteFile> files;
+  for (int year = date_of(from).year; year <= date_of(to).year; ++year) {
+    const std::string url =
+        fmt::format(fmt::runtime(service.url), fmt::arg("station", request.station), fmt::arg("year", year));
+    files.push_back({.name = url.substr(url.rfind('/') + 1), .url = url});
+  }
+  return files;
+}
 
-RemoteFile weather_file(const WeatherService& service, const FetchRequest& request) {
+RemoteFile file_of_place(const WeatherService& service, const FetchRequest& request) {
+  if (!request.station.empty())
+    throw InputError("{} has no stations; give --provider ghcnh, or coordinates", service.provider);
   if (!request.latitude || !request.longitude || request.from.empty() || request.to.empty()) {
     throw InputError("weather needs all of --latitude, --longitude, --from and --to");
   }
@@ -51,6 +71,13 @@ RemoteFile weather_file(const WeatherService& service, const FetchRequest& reque
           fmt::format("{}_{}_{}_{}_{}.csv", service.provider, latitude, longitude, format_date(from), format_date(to)),
       .url = fmt::format(fmt::runtime(service.url), fmt::arg("latitude", latitude), fmt::arg("longitude", longitude),
                          fmt::arg("from", format_for(service, from)), fmt::arg("to", format_for(service, to)))};
+}
+
+}  // namespace
+
+std::vector<RemoteFile> weather_files(const WeatherService& service, const FetchRequest& request) {
+  if (service.url.find("{station}") != std::string::npos) return station_files(service, request);
+  return {file_of_place(service, request)};
 }
 
 }  // namespace wattsplit::inline downloads

@@ -11,6 +11,8 @@ namespace wattsplit::home {
 Json inspection_json(const Inspection& inspection) {
   const auto time = [&](Seconds instant) { return inspection.rows > 0 ? Json(format_time(instant)) : Json(); };
   Json json{{"format", inspection.format},
+            {"dialect", inspection.dialect ? Json(*inspection.dialect) : Json()},
+            {"stamps", inspection.stamps_end ? "end" : "start"},
             {"rows", inspection.rows},
             {"step_seconds", inspection.step},
             {"first", time(inspection.first)},
@@ -43,7 +45,10 @@ Json inspection_json(const Inspection& inspection) {
 }
 
 std::string format_inspection(const Inspection& inspection) {
-  TextRows facts{{"format", inspection.format}, {"rows", std::to_string(inspection.rows)}};
+  TextRows facts{{"format", inspection.format}};
+  if (inspection.dialect) facts.push_back({"dialect", *inspection.dialect});
+  facts.push_back({"rows", std::to_string(inspection.rows)});
+  facts.push_back({"stamps", inspection.stamps_end ? "end their intervals" : "start their intervals"});
   if (inspection.rows > 0)
     facts.push_back({"span", format_time(inspection.first) + " to " + format_time(inspection.last)});
   if (inspection.step > 0) facts.push_back({"step", format_duration(inspection.step)});

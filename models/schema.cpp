@@ -18,8 +18,20 @@ namespace {
 // A validator's verdict on a whole spec lists the faults of every alternative, and fills in no defaults. So we walk the
 // objects and lists, choosing the alternative that the user meant, and have the validator judge each value on its own.
 
+/// For editors, each of a model's settings is "a range, or else this". We let ranges pass unseen, and need only "this".
+Json without_ranges(Json schema) {
+  if (!schema.is_structured()) return schema;
+  if (schema.contains("anyOf") && schema.at("anyOf").at(0).value("$ref", "") == "#/definitions/range") {
+    const Json own = schema.at("anyOf").at(1);
+    schema.erase("anyOf");
+    schema.update(own);
+  }
+  for (Json& part : schema) part = without_ranges(std::move(part));
+  return schema;
+}
+
 const Json& root() {
-  static const Json schema = Json::parse(spec_schema());
+  static const Json schema = without_ranges(Json::parse(spec_schema()));
   return schema;
 }
 

@@ -21,6 +21,7 @@ Catalogue::Catalogue(const Source& source) : recordings_(open_recordings(source)
                          in_quotes(channel.header), advice_to_part(source));
       } else {
         channels_[same[0]].listed |= channel.listed;
+        channels_[same[0]].stamps_end |= channel.stamps_end;  // A file of part of a day may not show it.
       }
     }
   }
@@ -29,7 +30,8 @@ Catalogue::Catalogue(const Source& source) : recordings_(open_recordings(source)
 std::shared_ptr<const Catalogue> OpenFiles::open(const Source& source) {
   if (source.catalogue) return source.catalogue;
   const auto how = [](const Source& s) {
-    return std::tie(s.file, s.time, s.timezone, s.date_order, s.decimal, s.dataset, s.house, s.opened, s.memory);
+    return std::tie(s.file, s.time, s.timezone, s.date_order, s.decimal, s.stamps, s.wall_clock_from, s.unit, s.dataset,
+                    s.house, s.opened, s.memory);
   };
   const auto alike = std::ranges::find(opened_, how(source), how);
   if (alike != opened_.end()) return alike->catalogue;

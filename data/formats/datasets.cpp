@@ -32,6 +32,7 @@ bool adapt_ampds(TableFile& file) {
   if (!column_named(file.layout, {"unix_ts"}) || !(one_meter || column_named(file.layout, {"WHE"}))) return false;
   file.format = "AMPds2";
   file.local_zone = "America/Vancouver";
+  file.is_distrusted = [](const RowReader& rows) { return rows.time_text().starts_with('+'); };  // It was imputed.
   const std::string name = file.source.file.filename().string();
   const std::string code = name.substr(name.rfind('_') + 1, name.find('.') - name.rfind('_') - 1);
   for (Channel& channel : file.channels) {
@@ -85,6 +86,10 @@ bool adapt_refit(TableFile& file) {
     file.layout.time_column = *unix_time;
     file.layout.clock_column.reset();
   }
+  // Its first kettle of each day shows that the logger went over to the wall clock then, also in the Unix times.
+  if (!file.source.wall_clock_from) file.source.wall_clock_from = parse_date("2014-10-01");
+  if (const std::optional<std::size_t> issues = column_named(file.layout, {"Issues"}))
+    file.is_distrusted = [column = *issues](const RowReader& rows) { return rows.cell(column) == "1"; };
   const std::optional<int> named = number_after(file.source.file.filename().string(), "house");
   const int house = named ? choose_house(file.source, {*named}) : file.source.house.value_or(0);
   const bool known = house >= 1 && house <= std::ssize(kRefitAppliances);

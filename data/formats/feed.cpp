@@ -70,7 +70,7 @@ void Feed::settle_notation() {
       } else if (stamp->depends_on_order && !order && rows.stamp() != nullptr) {
         order = day_first ? DateOrder::dmy : DateOrder::mdy;
       }
-      const std::optional<std::string>& stated = file_.source.timezone ? file_.source.timezone : file_.stamp_zone;
+      const std::optional<std::string> stated = file_.stated_zone(default_zone_);
       if (!stamp->utc_offset && !clock_zone_) clock_zone_ = stated ? Zone(*stated) : default_zone_;
       for (const std::size_t column : columns) {
         if (is_number(rows.cell(column))) rows.number(column);
@@ -78,6 +78,7 @@ void Feed::settle_notation() {
     }
   } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): adding that line will report it.
   }
+  if (!order) order = file_.source.date_order_in_doubt;
   if (!order && !doubt.empty()) throw InputError("{}", doubt);
   file_.source.date_order = order;
   file_.source.decimal = rows.decimal();

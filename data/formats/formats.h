@@ -20,11 +20,11 @@ std::string_view advice_to_part(const Source& source);
 
 // Each of these adjusts the file if it has the format, and says whether it has.
 
-bool adapt_weather(TableFile& file);  ///< NOAA Global Hourly, Open-Meteo, NASA POWER, Environment Canada.
+bool adapt_weather(TableFile& file);  ///< NOAA, Open-Meteo, NASA POWER, Environment Canada.
 bool adapt_dataset(TableFile& file);  ///< AMPds2, REFIT, Dataport.
 
-/// For any other table: finds its series if it is in the long form, as Home Assistant's and Fluvius's exports are.
-void adapt_meter_export(TableFile& file);
+/// For any other table: follows its provider's dialect, if it has one, and the general rules. `top` is its first lines.
+void adapt_meter_export(TableFile& file, std::string_view top);
 
 // Formats without a header, from a file's first row. Null if it has another.
 

@@ -18,11 +18,11 @@ constexpr auto kSynonyms = std::to_array<std::array<std::string_view, 2>>({
     {"fridge", " refrigerator fridgefreezer "},
     {"washer", " washingmachine washerdryer clotheswasher "},
     {"dryer", " tumbledryer clothesdryer drye "},
-    {"dishwasher", " dishwasher "},
+    {"dishwasher", " dishwasher dishwaser "},
     {"heat_pump", " heatpump "},
     {"lighting", " light lights lightingcircuit "},
     {"tv", " television "},
-    {"air_conditioner", " air airconditioner "},
+    {"air_conditioner", " air airconditioner airconditioning "},
 });
 
 }  // namespace

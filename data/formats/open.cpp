@@ -1,9 +1,11 @@
 #include <algorithm>
 
+#include "data/containers/containers.h"
 #include "data/formats/formats.h"
 #include "data/formats/houses.h"
 #include "data/table/memory_table.h"
 #include "data/table/records.h"
+#include "data/table/remarks.h"
 #include "data/table/text.h"
 #include "support/error.h"
 
@@ -46,25 +48,81 @@ Paths tables_among(const Source& source, const Paths& files) {
     return number_after(name, source.dataset == Dataset::refit ? "house" : "clean_house").has_value();
   });
   if (!refit.empty()) return {file_of_house(source, refit)};
-  return tables.empty() ? files : tables;
+  if (!tables.empty()) return tables;
+  const Paths others = named(files, [](const std::string& name) {
+    return name.ends_with(".xlsx") || name.ends_with(".xml") || name.ends_with(".json") || name.ends_with(".jsonl") ||
+           name.ends_with(".psv");
+  });
+  return others.empty() ? files : others;
+}
+
+/// A file's table as text, if it is not that already.
+struct Unpacked {
+  std::string format = "table";
+  std::shared_ptr<const std::string> text;
+  std::string title;  ///< What the container says of the table.
+};
+
+void refuse_known_binary(const Source& source, std::string_view top) {
+  if (top.starts_with("PAR1")) {
+    throw InputError(
+        "{}: this is Parquet, which the command does not read; use wattsplit.read() in Python, with pyarrow, or save "
+        "it as CSV",
+        source.file.string());
+  }
+  if (top.starts_with("\xD0\xCF\x11\xE0"))
+    throw InputError("{}: this is an old .xls workbook, or one with a password; save it as .xlsx or as CSV",
+                     source.file.string());
+  if (top.starts_with("%PDF"))
+    throw InputError("{}: this is a PDF; ask the provider for the readings as CSV", source.file.string());
+}
+
+/// Leaves `source` and `top` pointing into the text that it gives.
+Unpacked unpack_table(Source& source, std::string_view& top, bool is_a_workbook) {
+  Unpacked unpacked;
+  const auto take = [&](std::optional<std::string> text, const char* format) {
+    if (!text) return;
+    unpacked.text = std::make_shared<const std::string>(std::move(*text));
+    if (format != nullptr) unpacked.format = format;
+    source.lines = Lines{*unpacked.text};
+    top = std::string_view(*unpacked.text).substr(0, unpacked.text->rfind('\n', kTopBytes) + 1);
+  };
+  refuse_known_binary(source, top);
+  if (is_a_workbook) {
+    take(workbook_as_csv(source, unpacked.title), "workbook");
+  } else if (is_xml(top)) {
+    take(green_button_as_csv(source.file), "Green Button");
+  } else if (is_json(top)) {
+    take(json_as_csv(source.file, top), "JSON");
+  }
+  take(unsplit_table_as_csv(source, top), nullptr);
+  take(nem12_as_csv(source, top), "NEM12");
+  take(wide_table_as_csv(source, top), "table with times across");
+  return unpacked;
 }
 
 /// `top` is the file's first lines, and `room` the memory that it may take.
-std::unique_ptr<Recording> open_file(const Source& source, std::string_view top, std::size_t room) {
+std::unique_ptr<Recording> open_file(Source source, std::string_view top, std::size_t room,
+                                     bool is_a_workbook = false) {
   if (top.starts_with(kHdf5Signature) || source.dataset == Dataset::nilmtk) return open_nilmtk(source);
+  const Unpacked unpacked = source.lines ? Unpacked() : unpack_table(source, top, is_a_workbook);
   if (RecordReader first(source.file, ' ', top); !top.empty() && is_digit(top[0]) && first.next()) {
     if (auto file = open_isd_lite(source, first.cells())) return file;
     if (auto file = open_channel_file(source, first.cells())) return file;
   }
   auto file = std::make_unique<TableFile>(source, find_layout(source.file, top, source.time));
   file->room = room;
+  file->format = unpacked.format;
+  if (unpacked.text) file->hold(unpacked.text);
+  heed_columns(*file);
+  if (!unpacked.title.empty()) file->layout.title.push_back({unpacked.title});
   if (adapt_dataset(*file)) return file;
   if (source.dataset || source.house) {
     throw InputError("{}: these are not the headers of {}; check the file, or leave {} and {} out", file->place,
                      source.dataset ? dataset_name(*source.dataset) : "a data set with houses",
                      source.setting("dataset"), source.setting("house"));
   }
-  if (!adapt_weather(*file)) adapt_meter_export(*file);
+  if (!adapt_weather(*file)) adapt_meter_export(*file, top);
   return file;
 }
 
@@ -105,7 +163,9 @@ Recordings open_recordings(const Source& source) {
   for (const fs::path& file : files.size() > 1 ? tables_among(source, files) : files) {
     Source one = source;
     one.file = file;
-    recordings.push_back(open_file(one, read_top(file, kTopBytes), kRoomForText / files.size()));
+    const bool is_a_workbook = is_workbook(file);
+    recordings.push_back(
+        open_file(one, is_a_workbook ? "" : read_top(file, kTopBytes), kRoomForText / files.size(), is_a_workbook));
     if (recordings.back()->shares_times != recordings[0]->shares_times) {
       throw InputError("{} and {} have different layouts; {}", recordings[0]->place, recordings.back()->place,
                        advice_to_part(source));

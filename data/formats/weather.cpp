@@ -37,6 +37,13 @@ constexpr auto kConversions = std::to_array<Conversion>({
     {"kn", "m/s", 1852.0 / 3600},
     {"inch", "mm", 25.4},
     {"kPa", "hPa", 10},
+    {"MJ/hr", "W/m²", 1e6 / 3600},
+    {"MJ/m^2/hr", "W/m²", 1e6 / 3600},
+    {"Wh/m^2", "W/m²", 1},
+    {"W/m^2", "W/m²", 1},
+    {"kW-hr/m^2", "W/m²", 1000},
+    {"kW-hr/m^2/day", "W/m²", 1000.0 / 24},
+    {"MJ/m^2/day", "W/m²", 1e6 / 86400},
 });
 
 /// Marks every column as weather, labels the known ones and converts their units.
@@ -71,6 +78,8 @@ std::string_view part_of(std::string_view cell, std::size_t index) {
   return cell.substr(0, cell.find(','));
 }
 
+bool is_suspect(std::string_view noaa_quality) { return noaa_quality.find_first_of("2367") == 0; }
+
 /// A NOAA value in tenths. It is missing if all nines, or if its quality code says suspect or erroneous.
 double noaa_value(const RowReader& rows, std::size_t column, std::size_t value_part, std::size_t quality_part) {
   const std::string_view value = part_of(rows.cell(column), value_part);
@@ -82,7 +91,7 @@ double noaa_value(const RowReader& rows, std::size_t column, std::size_t value_p
     throw InputError("{}: {} is not a value and a quality code, as NOAA writes them; download the file again",
                      rows.place(), in_quotes(rows.cell(column)));
   }
-  return quality.find_first_of("2367") == 0 ? kMissing : *tenths / 10;
+  return is_suspect(quality) ? kMissing : *tenths / 10;
 }
 
 /// AA1 to AA4 each hold "hours,depth,condition,quality", for periods that vary and overlap. Each length of period is a
@@ -128,6 +137,31 @@ bool adapt_noaa(TableFile& file) {
   return true;
 }
 
+/// The successor of Global Hourly. Its values are in the units that we use, each with its quality code beside it.
+bool adapt_ghcnh(TableFile& file) {
+  if (!column_named(file.layout, {"temperature_Quality_Code"})) return false;
+  describe(file, "NOAA GHCNh",
+           {{"temperature", "temperature", "°C"},
+            {"dewpointtemperature", "dew_point", "°C"},
+            {"sealevelpressure", "pressure", "hPa"},
+            {"windspeed", "wind_speed", "m/s"},
+            {"relativehumidity", "humidity", "%"},
+            {"precipitation", "precipitation", "mm", kHour}});
+  file.stamp_zone = "UTC";
+  for (std::size_t i = 0; i < file.channels.size(); ++i) {
+    Channel& channel = file.channels[i];
+    channel.listed = !channel.label.empty();
+    channel.doubtful = false;
+    const std::optional<std::size_t> quality = column_named(file.layout, {channel.header + "_Quality_Code"});
+    if (!channel.listed || !quality) continue;
+    file.cells[i].decode = [i, quality](RowReader& rows) {
+      return rows.cell(*quality).size() == 1 && is_suspect(rows.cell(*quality)) ? kMissing : rows.number(i);
+    };
+  }
+  file.source.decimal = DecimalMark::point;
+  return true;
+}
+
 /// Two rows above the header give the place, and the one offset that all the stamps have, whatever the season.
 bool adapt_open_meteo(TableFile& file) {
   const Layout::Rows& title = file.layout.title;
@@ -139,7 +173,12 @@ bool adapt_open_meteo(TableFile& file) {
       throw InputError("{}: above it, utc_offset_seconds is not an offset like 3600", file.place);
     }
     file.stamp_zone = format_offset(static_cast<Seconds>(*offset));
-    // Hourly sums and means are of the hour before their stamp. Daily ones, named "..._sum", are of their own day.
+    const Layout::Rows& rows = file.layout.first_rows;
+    const auto clock = [&](std::size_t at) {
+      return parse_stamp(rows[at][file.layout.time_column], DateOrder::ymd).value_or(Stamp()).clock;
+    };
+    const Seconds lag = rows.size() >= 2 && clock(1) - clock(0) == 15 * kMinute ? 15 * kMinute : kHour;
+    // Sums and means are of the interval before their stamp. Daily ones, named "..._sum", are of their own day.
     describe(file, "Open-Meteo",
              {{"temperature2m(", "temperature"},
               {"temperature2mmean", "temperature"},
@@ -147,12 +186,12 @@ bool adapt_open_meteo(TableFile& file) {
               {"dewpoint", "dew_point"},
               {"windspeed", "wind_speed"},
               {"precipitationsum", "precipitation"},
-              {"precipitation(", "precipitation", "", kHour},
-              {"rain(", "rain", "", kHour},
-              {"snowfall(", "snowfall", "", kHour},
-              {"shortwaveradiation(", "irradiance", "", kHour},
-              {"directradiation(", "direct_irradiance", "", kHour},
-              {"diffuseradiation(", "diffuse_irradiance", "", kHour}});
+              {"precipitation(", "precipitation", "", lag},
+              {"rain(", "rain", "", lag},
+              {"snowfall(", "snowfall", "", lag},
+              {"shortwaveradiation(", "irradiance", "", lag},
+              {"directradiation(", "direct_irradiance", "", lag},
+              {"diffuseradiation(", "diffuse_irradiance", "", lag}});
     return true;
   }
   return false;
@@ -164,6 +203,12 @@ bool adapt_nasa_power(TableFile& file) {
     for (const std::string& cell : row) title += cell + ' ';
   }
   if (title.find("-END HEADER-") == std::string::npos) return false;
+  // Each parameter has a line of the title, which ends in its unit. That depends on the community that was chosen.
+  for (const std::vector<std::string>& row : file.layout.title) {
+    const std::string line = fmt::to_string(fmt::join(row, ","));
+    const std::optional<std::size_t> column = column_named(file.layout, {line.substr(0, line.find(' '))});
+    if (column && line.ends_with(')')) file.channels[*column].other_unit = channel_for_header(line).other_unit;
+  }
   describe(file, "NASA POWER",
            {{"t2mdew", "dew_point", "°C"},
             {"t2mwet", "wet_bulb", "°C"},
@@ -172,6 +217,7 @@ bool adapt_nasa_power(TableFile& file) {
             {"rh2m", "humidity", "%"},
             {"ws10m", "wind_speed", "m/s"},
             {"ws2m", "wind_speed", "m/s"},
+            {"ps", "pressure", "kPa"},
             {"prectot", "precipitation"}});
   for (Cell& cell : file.cells) cell.missing = -999;
   file.stamp_zone = "UTC";
@@ -211,7 +257,8 @@ bool adapt_environment_canada(TableFile& file) {
 }  // namespace
 
 bool adapt_weather(TableFile& file) {
-  return adapt_noaa(file) || adapt_open_meteo(file) || adapt_nasa_power(file) || adapt_environment_canada(file);
+  return adapt_noaa(file) || adapt_ghcnh(file) || adapt_open_meteo(file) || adapt_nasa_power(file) ||
+         adapt_environment_canada(file);
 }
 
 std::unique_ptr<TableFile> open_isd_lite(const Source& source, const std::vector<std::string_view>& row) {

@@ -55,6 +55,8 @@ Source source_from(const Json& entry, std::set<std::string> power, const std::fi
   read(entry, "decimal", source.decimal,
        [](const Json& mark) { return mark == "," ? DecimalMark::comma : DecimalMark::point; });
 
+  read(entry, "stamps", source.stamps, [](const Json& end) { return end == "end" ? Stamps::end : Stamps::start; });
+  read(entry, "wall_clock_from", source.wall_clock_from, day_from);
   read(entry, "dataset", source.dataset, [](const Json& name) { return parse_dataset(name.get<std::string>()); });
   read(entry, "house", source.house);
   read(entry, "cumulative", source.cumulative);

@@ -83,7 +83,13 @@ bool narrow_to_mains(Candidates& columns) {
   prefer(columns, [&](const ChannelReadings& column) {
     return mean_power(column) != 0 || (column.meter->fault() && !named && !general);
   });
-  // One meter may give both its power and its energy.
+  prefer(columns, [](const ChannelReadings& column) { return column.meter->history().levels().plateaus != 1; });
+  if (general) prefer(columns, by_name(is_net, false));
+  // One meter may give both its total and what that gained, and the total's stamps leave no doubt.
+  if (columns.size() == 2 && is_within(0.05, mean_power(*columns[1]), mean_power(*columns[0])) &&
+      !holds_power(*columns[0]) && !holds_power(*columns[1]))
+    prefer(columns, [](const ChannelReadings& column) { return column.meter->is_counter(); });
+  // Or both its power and its energy.
   if (columns.size() == 2 && holds_power(*columns[0]) != holds_power(*columns[1]) &&
       is_within(0.2, mean_power(*columns[1]), mean_power(*columns[0]))) {
     prefer(columns, holds_power);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "data/home/intervals.h"
 #include "data/table/text.h"
 #include "support/error.h"
 
@@ -48,49 +49,83 @@ class Gatherer {
   }
 
  private:
+  bool stamps_end(const ChannelReadings& readings) const {
+    const bool ends = source_.stamps ? source_.stamps == Stamps::end : readings.channel.stamps_end;
+    return ends && readings.meter && !readings.meter->is_counter();
+  }
+
+  /// Gives each of the batch's meters its readings, with the times at which they start.
+  void feed_meters(const Batch& batch, Timing& stamped, std::span<ChannelReadings> columns) {
+    const Seconds lone = options_.step.value_or(1);
+    std::optional<Seconds>& previous = last_stamps_[batch.first_column];
+    const bool is_first = !previous,
+               any_ends = std::ranges::any_of(columns, [&](const auto& column) { return stamps_end(column); });
+    const std::vector<Seconds> starts = any_ends ? starts_of_intervals(batch.times, previous) : std::vector<Seconds>();
+    previous = batch.times[batch.count - 1];
+    Timing started(starts, batch.count, lone);
+    const auto counts = [](const ChannelReadings& column) { return column.meter && column.meter->is_counter(); };
+    bool is_timed = false;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      std::optional<Meter>& meter = columns[i].meter;
+      if (!meter) continue;
+      if (!is_first || !columns[i].channel.hourly_statistics || !meter->is_counter() || source_.stamps) {
+        meter->add(stamps_end(columns[i]) ? started : stamped, batch.columns[i]);
+        continue;
+      }
+      std::vector<Seconds> times(batch.times.begin(), batch.times.end());
+      std::vector<double> values(batch.columns[i].begin(), batch.columns[i].end());
+      move_statistics_to_their_ends(times, values);
+      Timing moved(times, batch.count, lone);
+      meter->add(moved, values);
+      if (!std::exchange(is_timed, true)) add_times(batch.first_column, moved);
+    }
+    result_.summary.stamps_end |= any_ends;
+    if (!is_timed) add_times(batch.first_column, any_ends && std::ranges::none_of(columns, counts) ? started : stamped);
+  }
+
   void add(const Batch& batch) {
     Timing timing(batch.times, batch.count, options_.step.value_or(1));
-    add_times(batch, timing);
-    const auto readings_of = [&](std::size_t column) -> auto& { return result_.channels[batch.first_column + column]; };
+    const std::span<ChannelReadings> columns =
+        std::span(result_.channels).subspan(batch.first_column, batch.columns.size());
     bool has_counter = false;
-    for (std::size_t i = 0; i < batch.columns.size(); ++i) {
-      has_counter = has_counter || (readings_of(i).meter && readings_of(i).meter->sees_counter(batch.columns[i]));
+    for (std::size_t i = 0; i < columns.size(); ++i)
+      has_counter = has_counter || (columns[i].meter && columns[i].meter->sees_counter(batch.columns[i]));
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      if (columns[i].meter) columns[i].meter->judge_trend(batch.columns[i], has_counter);
     }
-    for (std::size_t i = 0; i < batch.columns.size(); ++i) {
-      ChannelReadings& readings = readings_of(i);
+    feed_meters(batch, timing, columns);
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+      ChannelReadings& readings = columns[i];
       const std::span<const double> values = batch.columns[i].first(batch.count);
       readings.missing += std::ranges::count_if(values, [](double value) { return std::isnan(value); });
       readings.rows += values.size();
-      if (readings.meter) {
-        readings.meter->add(timing, batch.columns[i], has_counter);
-        continue;
-      }
+      if (readings.meter) continue;
       readings.gauge->add(batch.times, values, timing.duration());
       if (readings.gauge->series().size() > kMaxGridRows)
         throw InputError("{}: past the limit of {} weather readings", source_.file.string(), kMaxGridRows);
     }
   }
 
-  void add_times(const Batch& batch, Timing& timing) {
+  void add_times(std::size_t first_column, Timing& timing) {
+    const std::span<const Seconds> times = timing.times();
     Inspection& summary = result_.summary;
-    summary.first = times_ == 0 ? batch.times[0] : std::min(summary.first, batch.times[0]);
-    summary.last = times_ == 0 ? batch.times.back() : std::max(summary.last, batch.times.back());
-    times_ += batch.count;
+    summary.first = times_ == 0 ? times[0] : std::min(summary.first, times[0]);
+    summary.last = times_ == 0 ? times.back() : std::max(summary.last, times.back());
+    times_ += timing.count();
     shortest_interval_ = std::min(shortest_interval_, timing.interval());
-    if (!options_.find_gaps || batch.first_column > timed_column_ || timing.interval() == 0) return;
-    if (std::exchange(timed_column_, batch.first_column) != batch.first_column) {
-      summary = {.first = summary.first, .last = summary.last};
+    if (!options_.find_gaps || first_column > timed_column_ || timing.interval() == 0) return;
+    if (std::exchange(timed_column_, first_column) != first_column) {
+      summary = {.first = summary.first, .last = summary.last, .stamps_end = summary.stamps_end};
       intervals_ = {};
     }
-    intervals_.add(timing.interval(), batch.count);
+    intervals_.add(timing.interval(), timing.count());
     summary.step = intervals_.winner();
     const std::optional<Seconds> max_gap =
         source_.max_gap ? source_.max_gap : result_.channels[timed_column_].channel.max_gap;
     std::size_t next = 0;
     for (const Run& run : timing.runs(max_gap)) {
       next += run.count;
-      if (next < batch.times.size() && run.end() < batch.times[next])
-        add_gap({run.end(), batch.times[next] - run.end()});
+      if (next < times.size() && run.end() < times[next]) add_gap({run.end(), times[next] - run.end()});
     }
   }
 
@@ -109,7 +144,7 @@ class Gatherer {
                                             source_.file.string(), clashes.count, format_time(clashes.first));
     const auto is_power = [](const ChannelReadings& readings) { return readings.meter.has_value(); };
     const bool known_weather =
-        catalogue_.recordings()[0]->format != "table" && std::ranges::none_of(result_.channels, is_power);
+        !catalogue_.recordings()[0]->format.starts_with("table") && std::ranges::none_of(result_.channels, is_power);
     // The hour that happens twice clashes with itself if the file is read in the wrong zone.
     const bool are_many = clashes.count >= 5 && (10 * clashes.count > times_ || clashes.longest > 3 * kHour);
     if (are_many && !known_weather) {
@@ -127,6 +162,7 @@ class Gatherer {
   std::size_t times_ = 0;                                               ///< Rows so far, not counting repeats.
   std::size_t timed_column_ = std::numeric_limits<std::size_t>::max();  ///< Whose step and gaps the summary shows.
   IntervalVote intervals_;                                              ///< Of that column.
+  std::map<std::size_t, std::optional<Seconds>> last_stamps_;           ///< Of each table.
   Seconds shortest_interval_ = kDay;
   SourceReadings result_;
 };

@@ -32,6 +32,7 @@ Survey::Survey(Source source, const std::optional<std::string>& home_zone, InDou
 
   inspection_ = readings_.summary;
   inspection_.format = catalogue.recordings()[0]->format;
+  inspection_.dialect = catalogue.recordings()[0]->dialect;
   if (readings_.used_default_zone && !home_zone) inspection_.notes.push_back(note_on_utc(source_));
   find_and_judge_mains(terms, in_doubt);
   for (ChannelReadings& column : readings_.channels) report(column);

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "data/power/units.h"
+
 namespace wattsplit::inline data {
 namespace {
 

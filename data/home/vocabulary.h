@@ -24,12 +24,16 @@ bool is_labelled_mains(const Channel& channel);
 bool is_named_mains(const Channel& channel);
 /// True of "Power (W)", "Total kWh" and "Power L1", which name no load in particular.
 bool has_general_name(const Channel& channel);
+/// Import less export.
+bool is_net(const Channel& channel);
 /// True of "fridge" and "EV charger".
 bool names_an_appliance(const Channel& channel);
 
 /// One of the supply's two or three wires.
 bool is_phase(const Channel& channel);
-/// One phase's or one tariff's share, such as "Import T1".
+/// One tariff's register, such as "Import T1".
+bool is_tariff(const Channel& channel);
+/// Either of those.
 bool is_share(const Channel& channel);
 
 /// True of "Energy", which is not a name for watts.

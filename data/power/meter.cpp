@@ -67,8 +67,7 @@ void Meter::judge_trend(std::span<const double> values, bool beside_counter) {
   }
 }
 
-void Meter::add(Timing& timing, std::span<const double> values, bool beside_counter) {
-  judge_trend(values, beside_counter);
+void Meter::add(Timing& timing, std::span<const double> values) {
   judged_ = true;
   intervals_.add(timing.interval(), timing.count());
   quickest_.add(counter_ || !is_energy(unit_) ? timing.quickest() : timing.interval(), timing.count());

@@ -33,8 +33,11 @@ class Meter {
   /// True if the values are energy and look like a counter's. A column that hardly moves cannot show that itself, and
   /// goes by its neighbours.
   bool sees_counter(std::span<const double> values) const;
+  /// Settles whether it is a counter. Call it with each batch's values, before `add`.
+  void judge_trend(std::span<const double> values, bool beside_counter);
+  bool is_counter() const { return counter_.has_value(); }
   /// `values` has one for each of the times.
-  void add(Timing& timing, std::span<const double> values, bool beside_counter);
+  void add(Timing& timing, std::span<const double> values);
 
   /// Call it after the last batch.
   void finish() { history_.finish(); }
@@ -83,7 +86,6 @@ class Meter {
   const std::optional<Span>& span() const { return span_; }
 
  private:
-  void judge_trend(std::span<const double> values, bool beside_counter);
   void add_readings(Timing& timing, std::span<const double> values);
   void add_counter(const Timing& timing, std::span<const double> values);
   double limit_for(std::span<const float> watts);

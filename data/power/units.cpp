@@ -26,6 +26,7 @@ constexpr auto kSpellings = std::to_array<std::pair<std::string_view, Unit>>({
     {"kw h", Unit::kwh},
     {"k wh", Unit::kwh},
     {"k w h", Unit::kwh},
+    {"kilowattstunden", Unit::kwh},
     {"kwh", Unit::kwh},
     {"kvah", Unit::kwh},
     {"kvarh", Unit::kwh},
@@ -43,6 +44,7 @@ constexpr auto kSpellings = std::to_array<std::pair<std::string_view, Unit>>({
     {"kilo watt", Unit::kw},
     {"k w", Unit::kw},
     {"k va", Unit::kw},
+    {"kwatt", Unit::kw},
     {"kw", Unit::kw},
     {"kva", Unit::kw},
     {"kvar", Unit::kw},
@@ -88,6 +90,13 @@ std::optional<Unit> unit_in_header(std::string_view header) {
     }
   }
   return std::nullopt;
+}
+
+bool is_unit_alone(std::string_view text) {
+  constexpr std::size_t kLongest = 14;
+  if (text.empty() || text.size() > kLongest) return false;
+  const std::string simple = simplified(text);
+  return std::ranges::any_of(kSpellings, [&](const auto& entry) { return entry.first == simple; });
 }
 
 }  // namespace wattsplit::inline data

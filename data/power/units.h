@@ -23,4 +23,7 @@ double to_watts(double reading, Unit unit, Seconds duration);
 /// The unit that a header states, as "Power (kW)", "demand_MW" and "Active energy Wh" do.
 std::optional<Unit> unit_in_header(std::string_view header);
 
+/// True of "kWh", and false of "Use (kWh)".
+bool is_unit_alone(std::string_view text);
+
 }  // namespace wattsplit::inline data

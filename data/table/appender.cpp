@@ -1,5 +1,6 @@
 #include "data/table/appender.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace wattsplit::inline data {

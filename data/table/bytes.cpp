@@ -18,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 using Archive = std::unique_ptr<archive, int (*)(archive*)>;
 
+constexpr std::string_view kWorkbookPart = "xl/workbook.xml";
 constexpr std::size_t kUncheckedBytes = std::size_t{64} << 20;
 
 [[noreturn]] void fail_to_read(const fs::path& file, archive* source) {
@@ -86,19 +87,26 @@ bool is_hidden(const fs::path& file) { return file.filename().string().starts_wi
 /// Adds the archive's members that match `pattern` or lie under it, or else the file itself if it is no archive.
 void add_members(const fs::path& file, const fs::path& pattern, std::vector<fs::path>& found) {
   const Archive reader = open_archive(file);
+  const std::size_t before = found.size();
   std::optional<fs::path> name = next_member(reader.get(), file);
   if (!name || archive_format(reader.get()) == ARCHIVE_FORMAT_RAW) {
     if (pattern.empty()) found.push_back(file);
     return;
   }
+  bool is_of_office = false;
   for (; name; name = next_member(reader.get(), file)) {
-    if (*name == "[Content_Types].xml" || *name == "META-INF/manifest.xml") {
-      throw InputError("{}: this is a workbook; save it as \"CSV UTF-8\"", file.string());
+    if (*name == "META-INF/manifest.xml" || *name == "xl/workbook.bin" || *name == "Index/Document.iwa")
+      throw InputError("{}: this kind of workbook is not read; save it as .xlsx or as CSV", file.string());
+    if (*name == kWorkbookPart && pattern.empty()) {
+      found.resize(before);
+      return found.push_back(file);
     }
+    is_of_office |= *name == "[Content_Types].xml";
     const bool matches = pattern.empty() || *name == pattern ||
                          fnmatch(pattern.c_str(), name->c_str(), FNM_PATHNAME | FNM_LEADING_DIR) == 0;
     if (matches && !name->empty() && !is_hidden(*name)) found.push_back(file / *name);
   }
+  if (is_of_office) throw InputError("{}: this is an Office document, but no workbook", file.string());
 }
 
 std::vector<fs::path> expand_wildcards(const fs::path& pattern) {
@@ -120,21 +128,6 @@ void add_folder(const fs::path& folder, std::vector<fs::path>& found) {
     if (found.size() > kMaxFiles) throw InputError("{}: past the limit of {} files", folder.string(), kMaxFiles);
   }
   if (error) throw InputError("{}: cannot read it: {}", folder.string(), error.message());
-}
-
-std::string read_up_to(ByteStream& bytes, std::size_t size) {
-  std::string text;
-  std::vector<char> block(1 << 16);
-  while (const std::size_t count = bytes.read(std::span(block).first(std::min(block.size(), size - text.size()))))
-    if (text.append(block.data(), count).size() == size) break;
-  return text;
-}
-
-std::string whole_lines(ByteStream& bytes, std::size_t size) {
-  std::string top = read_up_to(bytes, size);
-  const std::size_t last_end = top.find_last_of("\r\n");
-  if (top.size() == size && last_end != std::string::npos) top.resize(last_end + 1);
-  return top;
 }
 
 }  // namespace
@@ -184,22 +177,14 @@ fs::path file_on_disk(const fs::path& path) { return place_of(path).on_disk; }
 
 bool ByteStream::is_whole_file() const { return archive_format(archive_.get()) == ARCHIVE_FORMAT_RAW; }
 
-std::string read_top(const fs::path& file, std::size_t size) {
-  ByteStream bytes(file);
-  return whole_lines(bytes, size);
-}
-
-std::optional<std::string> read_top_of_single_file(const fs::path& path, std::size_t size) {
-  if (std::error_code ignored; !fs::is_regular_file(path, ignored)) return std::nullopt;
-  ByteStream bytes(path);
-  return bytes.is_whole_file() ? std::optional(whole_lines(bytes, size)) : std::nullopt;
-}
-
-std::optional<std::string> read_whole(const fs::path& file, std::size_t most) {
-  if (std::error_code in_archive; fs::file_size(file, in_archive) > most && !in_archive) return std::nullopt;
-  ByteStream bytes(file);
-  std::string whole = read_up_to(bytes, most + 1);
-  return whole.size() > most ? std::nullopt : std::optional(std::move(whole));
+bool is_workbook(const fs::path& file) {
+  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) return false;
+  const Archive reader = open_archive(file);
+  while (const std::optional<fs::path> name = next_member(reader.get(), file)) {
+    if (*name == kWorkbookPart) return true;
+    if ((archive_format(reader.get()) & ARCHIVE_FORMAT_BASE_MASK) != ARCHIVE_FORMAT_ZIP) break;
+  }
+  return false;
 }
 
 std::vector<fs::path> find_files(const fs::path& path) {

@@ -51,12 +51,8 @@ class ByteStream {
 /// The archive that a path leads into, or else the path itself.
 std::filesystem::path file_on_disk(const std::filesystem::path& path);
 
-/// The whole lines within the first `size` bytes.
-std::string read_top(const std::filesystem::path& file, std::size_t size);
-/// The same, but nothing unless the path is one file on the disk, and no archive.
-std::optional<std::string> read_top_of_single_file(const std::filesystem::path& path, std::size_t size);
-/// Nothing if it is longer than `most` bytes.
-std::optional<std::string> read_whole(const std::filesystem::path& file, std::size_t most);
+/// True of a zip file that is a workbook of Excel's, and so one file and not a folder.
+bool is_workbook(const std::filesystem::path& file);
 
 /// The files that a path stands for, in order of name: itself, those that its wildcards match, or all that lie in the
 /// folder or archive. Hidden files are left out. Throws InputError if there are none.

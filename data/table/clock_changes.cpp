@@ -39,6 +39,22 @@ void split_by_appearance(std::span<Seconds> times, std::span<const RepeatedTime>
   }
 }
 
+/// The instant at which the clocks go back may be written in the old time, such as 03:00 for 02:00. That stamp then
+/// comes twice, and the instant itself is missing.
+void mend_stamp_of_change(std::span<Seconds> times, std::span<const RepeatedTime> night, Seconds shift,
+                          RowOrder order) {
+  const auto [first, last] = std::minmax(night.front().row, night.back().row);
+  const std::size_t begin = first - std::min<std::size_t>(first, 2);
+  const std::span<Seconds> around = times.subspan(begin, std::min(last + 3, times.size()) - begin);
+  const Seconds latest = std::ranges::max(night, {}, &RepeatedTime::later).later;
+  for (std::size_t i = 0; i < around.size(); ++i) {
+    Seconds& time = around[order == RowOrder::newest_first ? around.size() - 1 - i : i];
+    if (time <= latest || time > latest + shift) continue;
+    if (std::ranges::count(around, time) == 2 && std::ranges::count(around, time - shift) == 0) time -= shift;
+    return;
+  }
+}
+
 }  // namespace
 
 bool settle_repeated_times(std::span<Seconds> times, std::span<RepeatedTime> repeated) {
@@ -54,7 +70,9 @@ bool settle_repeated_times(std::span<Seconds> times, std::span<RepeatedTime> rep
     night->second.push_back(row);
   }
   for (const auto& [when, night] : nights) {
+    const Seconds shift = night[0].later - times[night[0].row];
     if (order == RowOrder::none || !split_at_step_back(times, night)) split_by_appearance(times, night);
+    if (order != RowOrder::none) mend_stamp_of_change(times, night, shift, order);
   }
   return order != RowOrder::none;
 }

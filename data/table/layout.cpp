@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <span>
-#include <tuple>
+#include <utility>
 
 #include "data/table/numbers.h"
 #include "data/table/records.h"
+#include "data/table/sample.h"
 #include "data/table/stamps.h"
 #include "data/table/text.h"
+#include "data/table/time_columns.h"
+#include "data/table/words.h"
 #include "support/error.h"
 #include "support/names.h"
 
@@ -18,47 +21,7 @@ namespace {
 constexpr std::size_t kSampleRows = 100;
 constexpr std::size_t kMaxColumns = 2000;
 
-struct Row {
-  std::size_t line;
-  std::vector<std::string> cells;
-};
-
-/// A file's first rows, as one separator splits them.
-struct Sample {
-  char separator = ',';
-  std::vector<Row> rows;
-};
-
-std::optional<Stamp> stamp_in_any_order(std::string_view cell) {
-  for (const DateOrder order : {DateOrder::dmy, DateOrder::mdy, DateOrder::ymd}) {
-    if (const std::optional<Stamp> stamp = parse_stamp(cell, order)) return stamp;
-  }
-  return std::nullopt;
-}
-
-bool is_stamp(std::string_view cell) { return stamp_in_any_order(cell).has_value(); }
-
-bool is_date_alone(std::string_view cell) {
-  const std::optional<Stamp> stamp = stamp_in_any_order(cell);
-  return stamp && !stamp->has_time_of_day;
-}
-
-bool is_data(const Row& row) { return row.cells.size() >= 2 && std::ranges::any_of(row.cells, is_stamp); }
-
-/// The first rows as each separator splits them.
-std::vector<Sample> read_samples(const std::filesystem::path& file, std::string_view top) {
-  std::vector<Sample> samples;
-  for (const char separator : {',', ';', '\t', '|'}) {
-    std::vector<Row>& rows = samples.emplace_back(Sample{separator}).rows;
-    for (RecordReader reader(file, separator, top); rows.size() < kSampleRows && reader.next();) {
-      if (reader.cells().size() > kMaxColumns) {
-        throw InputError("{}: past the limit of {} columns", reader.place(), kMaxColumns);
-      }
-      rows.push_back({reader.line(), {reader.cells().begin(), reader.cells().end()}});
-    }
-  }
-  return samples;
-}
+using Row = SampleRow;
 
 std::ptrdiff_t data_rows(const Sample& sample) { return std::ranges::count_if(sample.rows, is_data); }
 
@@ -77,20 +40,55 @@ void check_for_times(const std::filesystem::path& file, const Sample& best) {
   if (data_rows(best) == 0) {
     throw InputError(
         "{}, line {}: found no time in the row that starts {}; part the cells with commas, semicolons, tabs or |, and "
-        "write times like 2024-03-31 13:30:00 or in Unix seconds (a spreadsheet's day numbers, like 45382.56, need "
-        "formatting as dates)",
+        "write times like 2024-03-31 13:30:00 or in Unix seconds",
         file.string(), best.rows.back().line, in_quotes(best.rows.back().cells[0]));
   }
 }
 
-/// The place of the first row of readings. A title may hold a date too, but has no number beside it.
+std::ptrdiff_t filled_cells(const Row& row) { return std::ssize(row.cells) - std::ranges::count(row.cells, ""); }
+
+bool means_nothing_in_words(const std::string& cell) { return !cell.empty() && means_no_reading(cell); }
+
+bool has_time_where(const Row& row, const Row& other) {
+  for (std::size_t i = 0; i < std::min(row.cells.size(), other.cells.size()); ++i) {
+    if (is_stamp(row.cells[i]) && is_stamp(other.cells[i])) return true;
+  }
+  return false;
+}
+
+/// For a table that has no header.
+Row made_up_header(const Row& first) {
+  Row header{first.line};
+  bool has_time = false;
+  for (const std::string& cell : first.cells) {
+    const bool is_time = is_stamp(cell) && !std::exchange(has_time, true);
+    header.cells.push_back(is_time                   ? "time"
+                           : first.cells.size() == 2 ? "value"
+                                                     : fmt::format("column{}", header.cells.size() + 1));
+  }
+  return header;
+}
+
+/// The place of the first row of readings. A title may hold a date too, but has no number beside it, unless it is a
+/// small table of its own with another header below it.
 std::size_t find_first_readings(const std::vector<Row>& rows) {
-  const auto is_value = [](const std::string& cell) { return is_number(cell) && !is_stamp(cell); };
+  const auto has_value = [](const Row& row) { return std::ranges::any_of(row.cells, is_value); };
   std::size_t first = 0;
-  while (first < rows.size() && !(is_data(rows[first]) && std::ranges::any_of(rows[first].cells, is_value))) ++first;
+  while (first < rows.size() && !(is_data(rows[first]) && has_value(rows[first]))) ++first;
   if (first == rows.size()) return std::ranges::find_if(rows, is_data) - rows.begin();
-  while (first > 0 && is_data(rows[first - 1])) --first;
-  return first;
+  while (first > 0 && is_data(rows[first - 1]) && has_time_where(rows[first - 1], rows[first])) --first;
+
+  constexpr std::size_t kMostRowsOfTitle = 3;
+  std::size_t next = first;
+  while (next < rows.size() && next < first + kMostRowsOfTitle && is_data(rows[next])) ++next;
+  if (next + kMostRowsOfTitle >= rows.size() || is_data(rows[next])) return first;
+  const std::vector<Row> rest(rows.begin() + static_cast<std::ptrdiff_t>(next), rows.end());
+  const std::size_t later = next + find_first_readings(rest);
+  const bool has_own_header = later > next && later < rows.size() && filled_cells(rows[later - 1]) >= 2 &&
+                              !has_value(rows[later - 1]) &&
+                              (first == 0 || rows[later - 1].cells != rows[first - 1].cells) &&
+                              std::ranges::none_of(rows[later - 1].cells, means_nothing_in_words);
+  return has_own_header ? later : first;
 }
 
 /// True of a row such as ",kW,°C", which some loggers write between the header and the readings.
@@ -99,62 +97,10 @@ bool is_row_of_units(const Row& row, const Row& above) {
     return cell == "-" || cell.starts_with("°") || cell.starts_with('(') || cell.starts_with('[') ||
            (words_of(cell).size() == 1 && unit_in_header(cell));
   };
-  const auto names_time = [](const std::string& cell) {
-    const std::string lower = lower_case(cell);
-    return lower.find("time") != std::string::npos || lower.find("date") != std::string::npos;
-  };
+  const auto names_time = [](const std::string& cell) { return mentions(cell, Topic::time); };
   // "time,kW" under a title is the header itself.
   return above.cells.size() == row.cells.size() && std::ranges::count(above.cells, "") <= 1 && !is_data(above) &&
          std::ranges::any_of(row.cells, is_unit) && std::ranges::none_of(row.cells, names_time);
-}
-
-/// What the rows of readings show of one column.
-struct ColumnKind {
-  bool stamps = false;
-  bool dates_alone = false;
-  bool times_of_day = false;
-  bool numbers = false;
-  bool varies = false;
-  bool repeats = false;  ///< Some cell equals the one above.
-  bool ends = false;     ///< The header says that these are the ends of the intervals.
-};
-
-ColumnKind kind_of(std::span<const Row> rows, std::size_t column) {
-  std::vector<std::string_view> cells;
-  for (const Row& row : rows) {
-    if (column < row.cells.size() && is_data(row)) cells.push_back(row.cells[column]);
-  }
-  const auto mostly = [&](auto test) { return 2 * std::ranges::count_if(cells, test) > std::ssize(cells); };
-  return {mostly(is_stamp),
-          mostly(is_date_alone),
-          mostly(is_time_of_day),
-          mostly(is_number),
-          std::ranges::adjacent_find(cells, std::not_equal_to()) != cells.end(),
-          std::ranges::adjacent_find(cells) != cells.end()};
-}
-
-/// The first column from `start` on, and then from the left, that is of the wanted kind; if possible, one that is of an
-/// interval's end just if `ends`.
-std::optional<std::size_t> next_of_kind(const std::vector<ColumnKind>& kinds, std::size_t start,
-                                        bool ColumnKind::* wanted, bool ends = false) {
-  std::optional<std::size_t> found;
-  for (std::size_t i = 0; i < kinds.size(); ++i) {
-    const std::size_t column = (start + i) % kinds.size();
-    if (kinds[column].*wanted && kinds[column].ends == ends) return column;
-    if (kinds[column].*wanted && !found) found = column;
-  }
-  return found;
-}
-
-/// The first of the likeliest columns. A meter's serial number can pass for a Unix time, but it does not vary.
-std::size_t likeliest_time_column(const std::vector<ColumnKind>& kinds) {
-  const bool has_clock = next_of_kind(kinds, 0, &ColumnKind::times_of_day).has_value();
-  const auto likelihood = [&](const ColumnKind& kind) {
-    const bool tells_time = !kind.dates_alone || has_clock || (kind.varies && !kind.repeats);
-    return std::tuple(kind.stamps, kind.varies || (kind.dates_alone && has_clock), tells_time, !kind.numbers,
-                      !kind.ends);
-  };
-  return std::ranges::max_element(kinds, {}, likelihood) - kinds.begin();
 }
 
 Content content_of(const Layout& layout, std::size_t column) {
@@ -165,12 +111,8 @@ Content content_of(const Layout& layout, std::size_t column) {
   const auto mostly = [&](auto test) { return 2 * std::ranges::count_if(cells, test) > std::ssize(cells); };
   if (cells.empty()) return Content::nothing;
   // A counter of nine digits can pass for a Unix time, but its header has a unit.
-  if ((mostly(is_stamp) || mostly(is_time_of_day)) && !unit_in_header(layout.headers[column])) return Content::times;
-  // Cells such as "1.5 kW" are meant as numbers, so they are to be refused and not passed over.
-  const auto is_quantity = [](std::string_view cell) {
-    const std::size_t end = std::ranges::find_if(cell, is_letter) - cell.begin();
-    return is_number(cell) || (is_number(trimmed(cell.substr(0, end))) && unit_in_header(cell.substr(end)));
-  };
+  if ((mostly(is_stamp) || mostly(is_clock)) && !unit_in_header(layout.headers[column])) return Content::times;
+  const auto is_quantity = [](std::string_view cell) { return is_number(cell) || split_quantity(cell); };
   return mostly(is_quantity) ? Content::numbers : Content::text;
 }
 
@@ -217,34 +159,29 @@ Layout find_layout(const std::filesystem::path& file, const std::optional<std::s
 }
 
 Layout find_layout(const std::filesystem::path& file, std::string_view top, const std::optional<std::string>& time) {
-  const std::vector<Sample> samples = read_samples(file, top);
+  std::vector<Sample> samples = read_samples(file, top, kSampleRows);
+  for (Sample& sample : samples) {
+    for (const Row& row : sample.rows) {
+      if (row.cells.size() > kMaxColumns)
+        throw InputError("{}, line {}: past the limit of {} columns", file.string(), row.line, kMaxColumns);
+    }
+    spell_day_numbers(file, sample);
+  }
   for (const Sample& sample : samples) {
     if (std::optional<Layout> layout = layout_with_date_parts(sample)) return *layout;
   }
-  const Sample& sample = best_sample(samples);
+  Sample sample = best_sample(samples);
   check_for_times(file, sample);
-  const std::size_t first = find_first_readings(sample.rows);
-  if (first == 0) {
-    throw InputError("{}, line {}: the file starts with readings; add a line above that names the columns",
-                     file.string(), sample.rows[0].line);
+  std::size_t first = find_first_readings(sample.rows);
+  // A title such as "Meter readings" has a single cell.
+  if (first == 0 || (sample.rows[first - 1].cells.size() == 1 && sample.rows[first].cells.size() == 2)) {
+    sample.rows.insert(sample.rows.begin() + static_cast<std::ptrdiff_t>(first), made_up_header(sample.rows[first]));
+    ++first;
   }
   const bool has_units = first >= 2 && is_row_of_units(sample.rows[first - 1], sample.rows[first - 2]);
   Layout layout = layout_around(sample, first - (has_units ? 2 : 1), first);
-
-  std::vector<ColumnKind> kinds(layout.headers.size());
-  for (std::size_t column = 0; column < kinds.size(); ++column) {
-    kinds[column] = kind_of(std::span(sample.rows).subspan(first), column);
-    kinds[column].ends = has_word(layout.headers[column], {"end", "to", "until", "tot", "bis"});
-  }
-  layout.time_column = time ? find_column(file, layout, *time) : likeliest_time_column(kinds);
-  const bool ends = kinds[layout.time_column].ends;
-  if (kinds[layout.time_column].times_of_day) {
-    layout.clock_column = layout.time_column;
-    layout.time_column = next_of_kind(kinds, layout.time_column + kinds.size() - 1, &ColumnKind::dates_alone, ends)
-                             .value_or(layout.time_column);
-  } else if (kinds[layout.time_column].dates_alone) {
-    layout.clock_column = next_of_kind(kinds, layout.time_column, &ColumnKind::times_of_day, ends);
-  }
+  layout.day_numbers = sample.day_numbers;
+  find_time_columns(layout, time ? std::optional(find_column(file, layout, *time)) : std::nullopt);
   return layout;
 }
 

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "data/source.h"
+
 namespace wattsplit::inline data {
 
 /// What most of a column's first cells hold, leaving aside those that mean "no reading".
@@ -23,6 +25,11 @@ struct Layout {
   std::optional<std::size_t> clock_column;  ///< The time of day, where the time column holds only dates.
   std::size_t date_parts =
       0;  ///< 3 to 5 where year, month, day, hour and minute have columns, from the time column on.
+  std::optional<std::size_t> period_column;  ///< The hour's or period's number, in place of a time of day.
+  bool spans = false;                        ///< The time's cell holds a start and an end.
+  std::vector<std::size_t> day_numbers;      ///< The columns that hold times as a spreadsheet's numbers.
+  bool midnight_ends_date = false;           ///< "00:00" stands for 24:00 of its date.
+  std::optional<Stamps> stamps;              ///< If the table shows it.
 
   using Rows = std::vector<std::vector<std::string>>;
   Rows title;                     ///< The rows above the header.
@@ -31,7 +38,7 @@ struct Layout {
 };
 
 /// Works the layout out from the file's first rows, so it is cheap. `time` names the time column, if it is known.
-/// Throws InputError if the file does not look like a header over rows with times.
+/// Throws InputError if the file has no rows with times.
 Layout find_layout(const std::filesystem::path& file, const std::optional<std::string>& time = {});
 
 /// The same for a file's first lines, as `read_top` gives them.

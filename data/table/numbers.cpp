@@ -7,6 +7,7 @@
 #include <cmath>
 #include <string>
 
+#include "data/power/units.h"
 #include "data/table/text.h"
 
 namespace wattsplit::inline data {
@@ -15,8 +16,9 @@ namespace {
 constexpr double kLargest = 3.5e38;  // Just above the largest float, which some loggers write for a fault.
 
 constexpr auto kNoReading = std::to_array<std::string_view>(
-    {"",     "-",   "--",   "\u2013", "\u2014", "?",   "na",   "n/a",     "n.a.",    "#n/a",
-     "<na>", "nan", "-nan", "null",   "\\n",    "nil", "none", "missing", "unknown", "unavailable"});
+    {"",        "-",           "--",    "\u2013",  "\u2014", "?",   "na",       "n/a",  "n.a.",
+     "#n/a",    "<na>",        "nan",   "-nan",    "null",   "\\n", "nil",      "none", "missing",
+     "unknown", "unavailable", "no ct", "no data", "n.v.",   "#nv", "undefined"});
 
 std::optional<double> parse_plain(std::string_view text, DecimalMark mark) {
   double number = 0;
@@ -56,6 +58,34 @@ std::optional<double> parse_number(std::string_view cell, DecimalMark mark) {
 
 bool is_number(std::string_view cell) {
   return parse_number(cell, DecimalMark::point) || parse_number(cell, DecimalMark::comma);
+}
+
+std::optional<double> parse_ungrouped(std::string_view cell) {
+  return parse_plain(cell, cell.find(',') == std::string_view::npos ? DecimalMark::point : DecimalMark::comma);
+}
+
+std::size_t decimals_of(std::string_view cell) {
+  return cell.size() - std::min(cell.find_first_of(".,"), cell.size() - 1) - 1;
+}
+
+std::optional<int> parse_period(std::string_view cell) {
+  constexpr std::size_t kMostDigits = 4;
+  if (!consume(cell, "HE") && !consume(cell, "H")) consume(cell, "h");
+  cell = trimmed(cell);
+  const std::string_view digits = consume_digits(cell);
+  if (cell = trimmed(cell); consume(cell, "-")) consume_digits(cell = trimmed(cell));
+  if (digits.empty() || digits.size() > kMostDigits || !cell.empty()) return std::nullopt;
+  return std::stoi(std::string(digits));
+}
+
+std::optional<Measurement> split_quantity(std::string_view cell) {
+  const std::size_t end = cell.find_last_of("0123456789") + 1;
+  std::string_view unit = cell.substr(end);
+  while (consume_space(unit)) continue;
+  const bool is_unit =
+      is_unit_alone(unit) || unit.starts_with("°") || unit == "%" || unit == "V" || unit == "A" || unit == "Hz";
+  if (!is_unit || !is_number(cell.substr(0, end))) return std::nullopt;
+  return Measurement{cell.substr(0, end), unit};
 }
 
 bool means_no_reading(std::string_view cell) {

@@ -30,6 +30,22 @@ inline bool parse_short_number(std::string_view cell, char mark, double& number)
 /// With either decimal mark.
 bool is_number(std::string_view cell);
 
+/// With either decimal mark, and no groups of thousands.
+std::optional<double> parse_ungrouped(std::string_view cell);
+/// How many digits follow the decimal mark of such a number.
+std::size_t decimals_of(std::string_view cell);
+
+/// The number of an hour or a shorter period of a day, from "7", "H7" or "7-8".
+std::optional<int> parse_period(std::string_view cell);
+
+struct Measurement {
+  std::string_view number;
+  std::string_view unit;
+};
+
+/// Parts a cell such as "1.5 kW" or "21 °C".
+std::optional<Measurement> split_quantity(std::string_view cell);
+
 /// True of an empty cell and of words such as "NA", "null" and "unavailable".
 bool means_no_reading(std::string_view cell);
 

@@ -23,6 +23,14 @@ Channel channel_for_header(const std::string& header, const std::string& below) 
           .other_unit = below.empty() ? unit_in_brackets(header) : below};
 }
 
+void describe(Channel& channel, const std::string& words, const std::string& unit) {
+  channel.measure = measure_in_header(words + ' ' + unit);
+  if (const std::optional<Unit> stated = unit_in_header(unit.empty() ? words : unit)) channel.unit = stated;
+  if (unit.empty()) return;
+  channel.other_unit = unit;
+  if (!unit_in_header(unit) && is_electric(channel.measure)) channel.measure = Measure::other;
+}
+
 std::optional<std::size_t> Recording::find(std::string_view header) const {
   const std::vector<std::size_t> found = matching_headers(headers_of(channels), header);
   if (found.size() > 1) {

@@ -20,19 +20,25 @@ struct Channel {
   std::string header;
   std::string
       label;  ///< What it measures, if the format tells: "mains", "kettle", "temperature". Several may share one.
+  std::string remarks;  ///< What else the file says of its role, such as the title "Injection".
   Measure measure = Measure::active;
   std::optional<Unit> unit;  ///< Of power or energy.
   std::string other_unit;    ///< Of anything else.
   std::optional<bool> cumulative;
   std::optional<Seconds> max_gap;
-  bool on_change = false;  ///< A row is written only when the value changes.
-  Seconds lag = 0;         ///< How long after the start of its interval a reading is stamped.
-  bool listed = true;      ///< False of times and text.
-  bool doubtful = false;   ///< Its first rows are empty, so it may turn out to hold text.
+  bool on_change = false;          ///< A row is written only when the value changes.
+  Seconds lag = 0;                 ///< How long after the start of its interval a reading is stamped.
+  bool stamps_end = false;         ///< Of a meter: each time is the end of its interval.
+  bool hourly_statistics = false;  ///< Of a counter: rows on the hour hold its state at the end of that hour.
+  bool listed = true;              ///< False of times and text.
+  bool doubtful = false;           ///< Its first rows are empty, so it may turn out to hold text.
 };
 
 /// What a table's header says, with the cell `below` it if the table has a row of units.
 Channel channel_for_header(const std::string& header, const std::string& below = "");
+
+/// Takes the measure and the unit from `words`, which are all that is known of the channel, and from its own `unit`.
+void describe(Channel& channel, const std::string& words, const std::string& unit);
 
 /// A channel that is to be read.
 struct Wanted {
@@ -69,6 +75,7 @@ class Recording {
 
   std::string place;  ///< Opens a message about the headers: "FILE" or "FILE, line N".
   std::string format = "table";
+  std::optional<std::string> dialect;  ///< The name of its row in dialects.json.
   std::vector<Channel> channels;
   bool shares_times = false;              ///< The channels make one table; otherwise each makes its own.
   std::optional<std::string> local_zone;  ///< Where the data were recorded, if the format tells.

@@ -65,11 +65,15 @@ RecordReader::RecordReader(std::filesystem::path file, char separator, std::stri
   check_start();
 }
 
+RecordReader records_of(const Source& source, char separator) {
+  return source.lines ? RecordReader(source.file, separator, source.lines->text, source.lines->first)
+                      : RecordReader(source.file, separator);
+}
+
 void RecordReader::check_start() {
   consume(unread_, kByteOrderMark);
   if (unread_.substr(0, 1024).find('\0') != std::string_view::npos) {
-    throw InputError("{}: this is not UTF-8 text; if it is a workbook or UTF-16, save it as \"CSV UTF-8\"",
-                     file_.string());
+    throw InputError("{}: this is neither text nor a kind of file that is read; save it as CSV", file_.string());
   }
 }
 

@@ -7,7 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "data/table/bytes.h"
+#include "data/source.h"
+#include "data/table/text_stream.h"
 
 namespace wattsplit::inline data {
 
@@ -44,7 +45,7 @@ class RecordReader {
 
   std::filesystem::path file_;
   char separator_;
-  std::optional<ByteStream> bytes_;
+  std::optional<TextStream> bytes_;
   std::vector<char> buffer_;
   std::string_view unread_;
   bool at_end_ = false;
@@ -52,5 +53,8 @@ class RecordReader {
   std::size_t line_ = 0;
   std::size_t next_line_ = 1;
 };
+
+/// Of the lines that the source holds, or else of its file.
+RecordReader records_of(const Source& source, char separator);
 
 }  // namespace wattsplit::inline data

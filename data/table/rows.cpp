@@ -27,26 +27,51 @@ RowReader::RowReader(const Source& source, const Layout& layout, std::vector<std
     : source_(source),
       layout_(layout),
       columns_(std::move(columns)),
-      records_(source.lines ? RecordReader(source.file, layout.separator, source.lines->text, source.lines->first)
-                            : RecordReader(source.file, layout.separator)),
+      records_(records_of(source, layout.separator)),
       date_order_(source.date_order),
       decimal_(source.decimal) {}
 
 bool RowReader::next() {
+  follows_header_ = false;
   while (records_.next()) {
     if (records_.line() < layout_.first_data_line || records_.cell(0).starts_with('#')) continue;
     time_text_ = records_.cell(layout_.time_column);
     const bool starts_like_a_time = !time_text_.empty() && is_digit(time_text_[0]);
-    if (!starts_like_a_time && std::ranges::equal(records_.cells(), layout_.headers)) continue;
-    if (layout_.clock_column || layout_.date_parts > 0) join_time_text();
+    if (!starts_like_a_time && std::ranges::equal(records_.cells(), layout_.headers)) {
+      follows_header_ = true;
+      continue;
+    }
+    if (layout_.clock_column || layout_.date_parts > 0 || layout_.spans || !layout_.day_numbers.empty())
+      join_time_text();
     return true;
   }
   return false;
 }
 
+std::string_view RowReader::joined(std::span<const std::size_t> columns) {
+  if (columns.size() == 1) return cell(columns[0]);
+  joined_cells_.clear();
+  for (const std::size_t column : columns) joined_cells_.append(column == columns[0] ? "" : ": ").append(cell(column));
+  return joined_cells_;
+}
+
+void RowReader::append_time_cell(std::size_t column) {
+  const std::string_view text = cell(column);
+  if (std::ranges::count(layout_.day_numbers, column) > 0) {
+    joined_time_ += spell_day_number(text).value_or(std::string(text));
+    return;
+  }
+  const std::optional<TimeSpan> span = layout_.spans ? split_span(text) : std::nullopt;
+  joined_time_ += span ? span->start : text;
+}
+
 void RowReader::join_time_text() {
-  joined_time_ = time_text_;
-  if (layout_.clock_column) joined_time_.append(" ").append(cell(*layout_.clock_column));
+  joined_time_.clear();
+  append_time_cell(layout_.time_column);
+  if (layout_.clock_column) {
+    joined_time_ += ' ';
+    append_time_cell(*layout_.clock_column);
+  }
   for (std::size_t part = 1; part < layout_.date_parts; ++part) {
     joined_time_.append(1, "-- :"[part - 1]).append(cell(layout_.time_column + part));
   }
@@ -57,7 +82,11 @@ void RowReader::join_time_text() {
 const Stamp* RowReader::parse_and_remember_stamp() {
   stamp_ = parse_any_stamp();
   if (!stamp_) return nullptr;
-  short_cut_.remember(time_text_, *stamp_);
+  if (layout_.midnight_ends_date) {
+    if (floor_mod(stamp_->clock, kDay) == 0) stamp_->clock += kDay;
+  } else {
+    short_cut_.remember(time_text_, *stamp_);
+  }
   return &*stamp_;
 }
 
@@ -88,8 +117,7 @@ DateOrder RowReader::search_date_order() const {
                    in_quotes(time_text_), source_.advice("date_order", "dmy (day first), mdy (month first) or ymd"));
 }
 
-double RowReader::parse_any_number(std::size_t column) {
-  const std::string_view cell = records_.cell(column);
+double RowReader::parse_any_number(std::string_view cell, std::size_t column) {
   if (!decimal_ && cell.find_first_of(".,") != std::string_view::npos && is_number(cell)) {
     decimal_ = search_decimal_mark(cell);
   }
@@ -107,7 +135,8 @@ DecimalMark RowReader::search_decimal_mark(std::string_view cell) const {
   constexpr std::size_t kLinesOfHead = 4000;
   for (RowReader rows(source_, layout_, {}); rows.next() && !(likely_point && rows.line() > kLinesOfHead);) {
     for (const std::size_t column : columns_) {
-      if (const std::optional<DecimalMark> mark = mark_shown_by(rows.cell(column))) return *mark;
+      const std::optional<Measurement> quantity = split_quantity(rows.cell(column));
+      if (const auto mark = mark_shown_by(quantity ? quantity->number : rows.cell(column))) return *mark;
     }
   }
   if (likely_point) return DecimalMark::point;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -33,11 +34,17 @@ class RowReader {
     return recalled ? recalled : parse_and_remember_stamp();
   }
   std::string_view cell(std::size_t column) const { return records_.cell(column); }
+  /// Those cells with ": " between them. It lasts until the next call.
+  std::string_view joined(std::span<const std::size_t> columns);
+  /// True if the header has been repeated just above this row.
+  bool follows_header() const { return follows_header_; }
   /// NaN if the cell says that there is no reading.
-  double number(std::size_t column) {
+  double number(std::size_t column) { return number_in(cell(column), column); }
+  /// The same, for a part of that cell.
+  double number_in(std::string_view text, std::size_t column) {
     double value = 0;
     const char mark = static_cast<char>(decimal_.value_or(DecimalMark{}));
-    return parse_short_number(cell(column), mark, value) ? value : parse_any_number(column);
+    return parse_short_number(text, mark, value) ? value : parse_any_number(text, column);
   }
   /// Nothing until a cell has shown it.
   std::optional<DecimalMark> decimal() const { return decimal_; }
@@ -50,9 +57,10 @@ class RowReader {
 
  private:
   void join_time_text();
+  void append_time_cell(std::size_t column);
   const Stamp* parse_and_remember_stamp();
   std::optional<Stamp> parse_any_stamp();
-  double parse_any_number(std::size_t column);
+  double parse_any_number(std::string_view cell, std::size_t column);
   DateOrder search_date_order() const;
   DecimalMark search_decimal_mark(std::string_view cell) const;
 
@@ -62,6 +70,8 @@ class RowReader {
   RecordReader records_;
   std::string_view time_text_;
   std::string joined_time_;
+  std::string joined_cells_;
+  bool follows_header_ = false;
   std::optional<Stamp> stamp_;
   StampShortCut short_cut_;
   std::optional<DateOrder> date_order_;

@@ -1,10 +1,14 @@
 #include "data/table/stamps.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <span>
 #include <string>
 
+#include "data/table/numbers.h"
 #include "data/table/text.h"
 
 namespace wattsplit::inline data {
@@ -15,6 +19,18 @@ constexpr auto kMonths =
                                      "september", "october", "november", "december"});
 constexpr auto kWeekdays =
     std::to_array<std::string_view>({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
+
+/// The other names of each month, by their first letters, in Dutch, French, German, Italian, Portuguese, Spanish and
+/// the Scandinavian languages.
+constexpr auto kMonthStems = std::to_array<std::string_view>(
+    {"jan jän ene gen", "feb fév fev", "mar mär mrz mrt maa", "apr avr abr", "may mai mei mag maj", "jun juin giu",
+     "jul juil lug", "aug aoû aou ago", "sep set", "oct okt ott out", "nov", "dec dez déc dic des"});
+
+/// Abbreviations that mean one offset wherever homes have such meters, with that offset in minutes.
+constexpr auto kZoneAbbreviations = std::to_array<std::pair<std::string_view, int>>(
+    {{"WET", 0},    {"WEST", 60},  {"BST", 60},   {"CET", 60},   {"CEST", 120}, {"MEZ", 60},   {"MESZ", 120},
+     {"EET", 120},  {"EEST", 180}, {"EST", -300}, {"EDT", -240}, {"CST", -360}, {"CDT", -300}, {"MST", -420},
+     {"MDT", -360}, {"PST", -480}, {"PDT", -420}, {"AEST", 600}, {"AEDT", 660}, {"NZST", 720}, {"NZDT", 780}});
 
 // Each consume_ function takes its piece off the front of `text`.
 
@@ -62,10 +78,30 @@ int consume_name(std::string_view& text, std::span<const std::string_view> names
   return 0;
 }
 
+/// In any alphabet, with the point of an abbreviation.
+std::string_view consume_letters(std::string_view& text) {
+  const auto is_of_word = [](char c) { return is_letter(c) || static_cast<unsigned char>(c) >= 0x80; };
+  const std::string_view letters(text.begin(), std::ranges::find_if_not(text, is_of_word));
+  text.remove_prefix(letters.size());
+  if (!letters.empty()) consume(text, ".");
+  return letters;
+}
+
+int consume_month(std::string_view& text) {
+  if (const int month = consume_name(text, kMonths); month != 0) return consume(text, "."), month;
+  std::string_view rest = text;
+  const std::string name = lower_case(consume_letters(rest));
+  for (std::size_t i = 0; name.size() >= 3 && i < kMonthStems.size(); ++i) {
+    const auto opens_name = [&](std::string_view stem) { return name.starts_with(stem); };
+    if (std::ranges::any_of(words_of(kMonthStems[i]), opens_name)) return text = rest, static_cast<int>(i) + 1;
+  }
+  return 0;
+}
+
 /// One of a date's three parts: digits, or a month's name, which has none.
 Digits consume_date_part(std::string_view& text) {
   const Digits digits = consume_digits(text, 4);
-  if (digits.count == 0) return {consume_name(text, kMonths), 0};
+  if (digits.count == 0) return {consume_month(text), 0};
   if (text.size() >= 2 && is_letter(text[1])) {
     for (const std::string_view ordinal : {"st", "nd", "rd", "th"}) consume_word(text, ordinal);
   }
@@ -146,7 +182,52 @@ std::optional<Stamp> parse_unix_time(std::string_view text) {
   return Stamp{.clock = time, .utc_offset = 0, .has_time_of_day = true, .rounded = rounded};
 }
 
+/// By the first two letters, in the languages of the months.
+bool is_weekday(std::string_view word) {
+  constexpr std::string_view kStems =
+      "mo tu we th fr sa su di mi do so ma wo vr za zo lu me je ve ju vi gi se te qu ti on to sá lø sø må lö sö";
+  const std::string lower = lower_case(word);
+  return std::ranges::any_of(words_of(kStems), [&](std::string_view stem) { return lower.starts_with(stem); }) &&
+         !lower.starts_with("tot");
+}
+
+std::optional<Seconds> parse_stated_offset(std::string_view text) {
+  const auto named = std::ranges::find(kZoneAbbreviations, text, [](const auto& zone) { return zone.first; });
+  return named != kZoneAbbreviations.end() ? named->second * kMinute : parse_utc_offset(text);
+}
+
 }  // namespace
+
+std::optional<TimeSpan> split_span(std::string_view cell) {
+  constexpr std::size_t kLongest = 80;
+  if (cell.size() > kLongest || std::ranges::count(cell, ':') < 2) return std::nullopt;
+  const auto is_time = [](std::string_view text) {
+    return text.find(':') != text.npos &&
+           (is_time_of_day(text) || parse_stamp(text, DateOrder::dmy) || parse_stamp(text, DateOrder::mdy));
+  };
+  for (const std::string_view mark : {" - ", "to", "\u2013", "bis", "tot", "à", "a", "~", "/", "-"}) {
+    for (std::size_t at = cell.find(mark); at != cell.npos; at = cell.find(mark, at + 1)) {
+      const TimeSpan span{trimmed(cell.substr(0, at)), trimmed(cell.substr(at + mark.size()))};
+      if (is_time(span.start) && is_time(span.end)) return span;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> spell_day_number(std::string_view cell) {
+  constexpr Seconds kDayOf1970 = 25569;
+  const std::optional<double> days = parse_ungrouped(cell);
+  if (!days || *days < 0 || *days >= kDayOf1970 + static_cast<double>(kEndOfLastYear) / kDay) return std::nullopt;
+  const double exact = *days * kDay, slack = std::pow(0.1, decimals_of(cell)) * kDay / 2;
+  Seconds time = std::llround(exact / kMinute) * kMinute;
+  if (std::abs(exact - static_cast<double>(time)) > slack) time = std::llround(exact);
+  const auto clock = [](Seconds of_day) {
+    return fmt::format("{:02}:{:02}:{:02}", of_day / kHour, of_day / kMinute % 60, of_day % kMinute);
+  };
+  if (time <= kDay) return clock(time);
+  const std::string date = format_date(time / kDay - kDayOf1970);
+  return time % kDay == 0 ? date : date + ' ' + clock(time % kDay);
+}
 
 void StampShortCut::remember(std::string_view text, const Stamp& stamp) {
   length_ = 0;
@@ -167,15 +248,26 @@ std::optional<Stamp> parse_stamp(std::string_view text, DateOrder order) {
   const bool run_together = text.size() == 12 && text.starts_with("20");
   if (std::optional<Stamp> stamp = parse_unix_time(text); stamp && !run_together) return stamp;
 
+  std::string_view after_weekday = text;
   std::optional<Stamp> stamp = consume_date(text, order);
+  // A weekday in another language: "Mo., 15.01.2024", "mardi 16/01/2024".
+  if (const std::string_view word = stamp ? "" : consume_letters(after_weekday); is_weekday(word)) {
+    skip_spaces_and(text = after_weekday, ",");
+    stamp = consume_date(text, order);
+  }
   if (!stamp || text.empty()) return stamp;
+  skip_spaces_and(text, ",(");
+  if (std::string_view rest = text; is_weekday(consume_letters(rest)) || consume_word(rest = text, "at ")) {
+    skip_spaces_and(text = rest, ",)");
+    if (text.empty()) return stamp;
+  }
   skip_spaces_and(text, "Tt_,");
   const std::optional<Seconds> time = consume_time_of_day(text, stamp->rounded);
   if (!time) return std::nullopt;
   stamp->clock += *time;
   stamp->has_time_of_day = true;
-  if (text.empty()) return stamp;
-  stamp->utc_offset = parse_utc_offset(trimmed(text));
+  if (text.empty() || text == "Uhr") return stamp;
+  stamp->utc_offset = parse_stated_offset(trimmed(text));
   return stamp->utc_offset ? stamp : std::nullopt;
 }
 
@@ -183,7 +275,7 @@ bool is_time_of_day(std::string_view text) {
   bool rounded = false;
   // Without a colon or letters it could be a reading, such as 13.30.
   if (text.find_first_of(":mM") == std::string_view::npos || !consume_time_of_day(text, rounded)) return false;
-  return text.empty() || parse_utc_offset(trimmed(text));
+  return text.empty() || text == "Uhr" || parse_stated_offset(trimmed(text));
 }
 
 std::optional<Seconds> parse_utc_offset(std::string_view text) {

@@ -61,6 +61,18 @@ class StampShortCut {
 /// True of a time of day on its own, such as "13:30" or "1:30 PM".
 bool is_time_of_day(std::string_view text);
 
+struct TimeSpan {
+  std::string_view start;
+  std::string_view end;
+};
+
+/// Parts a cell such as "00:00-00:15" or "2024-03-31 13:00 to 2024-03-31 14:00".
+std::optional<TimeSpan> split_span(std::string_view cell);
+
+/// "2024-03-31 13:30:00" from a spreadsheet's 45382.5625, or the time of day alone from a number up to 1. It is the
+/// whole minute if the digits allow for that. Nothing if the cell is no such number.
+std::optional<std::string> spell_day_number(std::string_view cell);
+
 /// Reads "Z", "UTC", "GMT", "-08:00", "+0530", "-05" or "UTC+1".
 std::optional<Seconds> parse_utc_offset(std::string_view text);
 

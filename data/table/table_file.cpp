@@ -7,6 +7,7 @@
 #include "data/table/appender.h"
 #include "data/table/rows.h"
 #include "data/table/text.h"
+#include "data/table/words.h"
 #include "support/error.h"
 
 namespace wattsplit::inline data {
@@ -21,21 +22,24 @@ class Pass {
        ReadLog& log)
       : file_(file),
         wanted_(wanted),
-        clock_(file.source.timezone ? file.source.timezone : file.stamp_zone, default_zone, file.standard_time),
+        clock_(file.stated_zone(default_zone), default_zone, file.standard_time),
+        wall_clock_(file.local_zone, default_zone),
+        stamps_end_(file.source.stamps.value_or(file.layout.stamps.value_or(Stamps::start)) == Stamps::end),
+        is_long_(!file.series_columns.empty()),
         log_(log),
         values_(wanted.size(), kMissing) {
-    if (!file.series_column) appenders_.emplace_back(batches, file.first_column, wanted.size());
+    if (!is_long_) appenders_.emplace_back(batches, file.first_column, wanted.size());
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       const std::optional<std::size_t> channel = file.find(wanted[i].header);
       const Cell* cell = cells_.emplace_back(channel ? &file.cells[*channel] : nullptr);
-      if (file.series_column) appenders_.emplace_back(batches, i, 1);
+      if (is_long_) appenders_.emplace_back(batches, i, 1);
       all_plain_ &= cell && cell->is_plain() && !wanted[i].missing && !wanted[i].may_hold_text;
       if (cell == nullptr) {
         note(fmt::format("it has no column {}, which the other files have", in_quotes(wanted[i].header)));
         continue;
       }
-      if (!cell->decode) number_columns_.push_back(cell->column);
-      if (file.series_column) fed_by_[cell->series].push_back(i);
+      if (!cell->decode || cell->holds_number) number_columns_.push_back(cell->column);
+      if (is_long_) fed_by_[cell->series].push_back(i);
       for (const std::string& series : cell->idle_during) fed_by_[series].push_back(i);
     }
   }
@@ -44,14 +48,18 @@ class Pass {
     const std::size_t rows_before = log_.rows;
     for (RowReader rows(file_.source, file_.layout, number_columns_); rows.next();) {
       if (file_.only && rows.cell(file_.only->column) != file_.only->text) continue;
-      if (const Stamp* stamp = rows.stamp(); stamp && !is_total(rows)) {
-        add_row(rows, *stamp);
-      } else {
+      if (rows.follows_header()) footer_rows_ = 0;  // They were the title of the next block.
+      const Stamp* stamp = rows.stamp();
+      if (stamp == nullptr || is_total(rows)) {
         add_footer_row(rows);
+      } else {
+        add_row(rows, file_.layout.period_column ? start_of_period(rows, *stamp) : *stamp);
       }
     }
     if (log_.rows == rows_before && footer_rows_ > 0) throw InputError("{}", footer_fault_);
     if (footer_rows_ > 0) note(fmt::format("left out the last {} row(s), which have no time", footer_rows_));
+    if (distrusted_ > 0)
+      note(fmt::format("took {} row(s) as missing, which it marks as faulty or imputed", distrusted_));
     log_.used_default_zone |= clock_.used_default_zone();
     for (Appender& appender : appenders_) {
       appender.settle();
@@ -66,7 +74,26 @@ class Pass {
   bool is_total(const RowReader& rows) const {
     const std::string_view first = rows.cell(0);
     return !first.empty() && is_letter(first[0]) && file_.layout.contents[0] != Content::text &&
-           has_word(first, {"total", "sum", "average", "mean"});
+           mentions(first, Topic::total);
+  }
+
+  Stamp start_of_period(const RowReader& rows, const Stamp& date) {
+    const Periods& periods = file_.periods;
+    const std::string_view cell = rows.cell(*file_.layout.period_column);
+    const std::optional<int> number = parse_period(cell);
+    if (!number) throw InputError("{}: {} is not the number of an hour or a period", rows.place(), in_quotes(cell));
+    const Seconds since_midnight = (*number - periods.first) * periods.length;
+    if (!periods.counted_days.contains(floor_div(date.clock, kDay)))
+      return {.clock = date.clock + since_midnight, .has_time_of_day = true};
+    const Seconds next_midnight = clock_.instants_of(date.clock + kDay).earlier;
+    const Seconds time = clock_.instants_of(date.clock).earlier + since_midnight;
+    if (time >= next_midnight) {
+      throw InputError("{}: in {}, {} has no hour or period {}; {}", rows.place(), clock_.zone().name(),
+                       in_quotes(rows.time_text()), *number,
+                       file_.source.advice("timezone", "ZONE, the one whose clocks went back on that day"));
+    }
+    const Seconds offset = clock_.zone().offset_at(time);
+    return {.clock = time + offset, .utc_offset = offset, .has_time_of_day = true};
   }
 
   void add_row(RowReader& rows, const Stamp& stamp) {
@@ -74,15 +101,18 @@ class Pass {
     if (rows.width() > file_.layout.headers.size()) rows.check_width();
     ++log_.rows;
     log_.rounded_rows += stamp.rounded ? 1 : 0;
-    if (!file_.series_column) {
-      if (all_plain_) {
+    if (!is_long_) {
+      if (file_.is_distrusted && file_.is_distrusted(rows)) {
+        ++distrusted_;
+        std::ranges::fill(values_, kMissing);
+      } else if (all_plain_) {
         std::ranges::transform(number_columns_, values_.begin(),
                                [&](std::size_t column) { return rows.number(column); });
       } else {
         for (std::size_t i = 0; i < cells_.size(); ++i) values_[i] = cells_[i] ? reading(rows, i) : kMissing;
       }
       append(appenders_[0], rows, stamp, values_);
-    } else if (const auto fed = fed_by_.find(rows.cell(*file_.series_column)); fed != fed_by_.end()) {
+    } else if (const auto fed = fed_by_.find(rows.joined(file_.series_columns)); fed != fed_by_.end()) {
       for (const std::size_t i : fed->second) {
         const double value = reading(rows, i) * (cells_[i]->series == fed->first ? 1 : 0);
         append(appenders_[i], rows, stamp, {&value, 1});
@@ -92,23 +122,37 @@ class Pass {
 
   double reading(RowReader& rows, std::size_t i) const {
     const Cell& cell = *cells_[i];
-    if (wanted_[i].may_hold_text && !is_number(rows.cell(cell.column))) return kMissing;
+    if (wanted_[i].may_hold_text && !cell.decode && !is_number(rows.cell(cell.column))) return kMissing;
     const double number = cell.decode ? cell.decode(rows) : rows.number(cell.column);
     return number == cell.missing || number == wanted_[i].missing ? kMissing : number * cell.scale + cell.offset;
   }
 
   void append(Appender& appender, const RowReader& rows, const Stamp& stamp, std::span<const double> values) {
     const Seconds stated = stamp.clock - stamp.utc_offset.value_or(0);
-    const ClockInstants instants = stamp.utc_offset ? ClockInstants{stated, stated} : clock_.instants_of(stamp.clock);
+    if (file_.source.wall_clock_from && stamp.clock >= *file_.source.wall_clock_from * kDay) {
+      const ClockInstants by_wall = wall_clock_.instants_of(stamp.clock);
+      if (!by_wall.skipped) appender.append(by_wall, values, rows.line());
+      return;
+    }
+    ClockInstants instants = stamp.utc_offset ? ClockInstants{stated, stated} : clock_.instants_of(stamp.clock);
+    // The last interval before the clocks go forward may end at 02:00, which they never show.
+    if (instants.skipped && stamps_end_) {
+      const ClockInstants before = clock_.instants_of(stamp.clock - 1);
+      if (!before.skipped) instants = {before.earlier + 1, before.earlier + 1};
+    }
     // Some zones skip midnight itself, and a date alone then means the first instant of that day.
     if (instants.skipped && stamp.has_time_of_day) return check_skipped_row(rows, values);
-    if (stamp.utc_offset) log_.add_offset({stated, *stamp.utc_offset});
+    last_was_zero_ = values[0] == 0;
+    if (stamp.utc_offset && !file_.layout.period_column) log_.add_offset({stated, *stamp.utc_offset});
     appender.append(instants, values, rows.line());
   }
 
   void check_skipped_row(const RowReader& rows, std::span<const double> values) const {
-    // An empty row only pads out the hour that the clocks skip.
-    if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) return;
+    // An empty row only pads out the hour that the clocks skip, and so does a sudden row of zeros.
+    const auto pads = [&](double value) {
+      return std::isnan(value) || (value == 0 && !last_was_zero_) || (value == 0 && is_long_);
+    };
+    if (std::ranges::all_of(values, pads)) return;
     throw clock_.skipped(file_.source, rows.place(), rows.time_text());
   }
 
@@ -121,6 +165,10 @@ class Pass {
                       rows.place(), in_quotes(text), in_quotes(file_.layout.headers[file_.layout.time_column]),
                       kFirstYear, kLastYear, file_.source.advice("time", "HEADER, for the column with the times"));
     }
+    if (mentions(text, Topic::time) && rows.width() == file_.layout.headers.size() &&
+        !is_number(rows.cell(rows.width() - 1)) && !rows.cell(rows.width() - 1).empty())
+      footer_fault_ = fmt::format("{}: another table starts here, with other headers; save each in a file of its own",
+                                  rows.place());
     const bool meant_as_time = text.size() >= 2 && is_digit(text[0]) && text.find_first_of("-/:.") != text.npos;
     if (footer_rows_ > kMaxFooterRows || meant_as_time) throw InputError("{}", footer_fault_);
   }
@@ -128,6 +176,9 @@ class Pass {
   const TableFile& file_;
   std::span<const Wanted> wanted_;
   LocalClock clock_;
+  LocalClock wall_clock_;
+  bool stamps_end_;
+  bool is_long_;
   ReadLog& log_;
   std::vector<const Cell*> cells_;  ///< For each wanted channel; null if this file lacks it.
   std::vector<double> values_;      ///< Each one's reading in the current row.
@@ -135,6 +186,8 @@ class Pass {
   bool all_plain_ = true;            ///< Every reading is just the number in its cell.
   std::vector<Appender> appenders_;  ///< One for all the channels or, in the long form, one for each.
   std::map<std::string, std::vector<std::size_t>, std::less<>> fed_by_;  ///< The wanted channels, by series.
+  bool last_was_zero_ = false;
+  std::size_t distrusted_ = 0;
   std::size_t footer_rows_ = 0;
   std::string footer_fault_;
 };
@@ -154,17 +207,22 @@ TableFile::TableFile(Source file_source, Layout file_layout)
     channel.listed = content <= Content::numbers && !holds_time && !header.empty();
     channel.doubtful = content == Content::nothing;
   }
-  // As in "Date/time UTC".
-  const std::string time_header = spaced_words(layout.headers[layout.clock_column.value_or(layout.time_column)]);
-  if (time_header.ends_with(" utc ") || time_header.ends_with(" gmt ")) stamp_zone = "UTC";
+}
+
+std::optional<std::string> TableFile::stated_zone(const Zone& default_zone) const {
+  if (source.timezone || stamp_zone) return source.timezone ? source.timezone : stamp_zone;
+  return default_zone.name() == "UTC" ? usual_zone : std::nullopt;
+}
+
+void TableFile::hold(std::shared_ptr<const std::string> text) {
+  text_ = std::move(text);
+  source.lines = Lines{*text_};
 }
 
 void TableFile::hold_in_memory() {
   if (source.lines) return;
-  if (std::optional<std::string> whole = read_whole(source.file, room)) {
-    text_ = std::make_shared<const std::string>(std::move(*whole));
-    source.lines = Lines{*text_};
-  }
+  if (std::optional<std::string> whole = read_whole(source.file, room))
+    hold(std::make_shared<const std::string>(std::move(*whole)));
 }
 
 void TableFile::read(std::span<const Wanted> wanted, const Zone& default_zone, RowBatches& batches,

@@ -3,6 +3,7 @@
 #include <cctz/time_zone.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "data/table/stamps.h"
@@ -26,11 +27,39 @@ struct Zone::Rules {
   std::vector<StampOffset> changes;  ///< In its place, if there are any.
 };
 
+namespace {
+
+/// Many systems no longer have the old names, which NILMTK's files still use.
+constexpr auto kOldNames =
+    std::to_array<std::pair<std::string_view, const char*>>({{"US/Eastern", "America/New_York"},
+                                                             {"US/Central", "America/Chicago"},
+                                                             {"US/Mountain", "America/Denver"},
+                                                             {"US/Pacific", "America/Los_Angeles"},
+                                                             {"US/Arizona", "America/Phoenix"},
+                                                             {"US/Alaska", "America/Anchorage"},
+                                                             {"US/Hawaii", "Pacific/Honolulu"},
+                                                             {"Canada/Eastern", "America/Toronto"},
+                                                             {"Canada/Pacific", "America/Vancouver"},
+                                                             {"Asia/Calcutta", "Asia/Kolkata"},
+                                                             {"Europe/Kiev", "Europe/Kyiv"}});
+
+bool load_zone(const std::string& name, cctz::time_zone& zone) {
+  const auto old = std::ranges::find(kOldNames, name, [](const auto& entry) { return entry.first; });
+  return looks_like_iana_name(name) && cctz::load_time_zone(old == kOldNames.end() ? name : old->second, &zone);
+}
+
+}  // namespace
+
+bool Zone::exists(const std::string& name) {
+  cctz::time_zone zone;
+  return load_zone(name, zone);
+}
+
 Zone::Zone(std::string name) : name_(std::move(name)) {
   cctz::time_zone zone;
   if (const std::optional<Seconds> offset = parse_utc_offset(name_)) {
     zone = cctz::fixed_time_zone(cctz::seconds(*offset));
-  } else if (!looks_like_iana_name(name_) || !cctz::load_time_zone(name_, &zone)) {
+  } else if (!load_zone(name_, zone)) {
     throw InputError("unknown time zone {}; give an IANA name such as Europe/London, an offset such as -08:00, or UTC",
                      in_quotes(name_));
   }

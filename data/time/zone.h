@@ -28,6 +28,9 @@ class Zone {
   explicit Zone(std::string name);
   Zone() : Zone("UTC") {}
 
+  /// True of an IANA name.
+  static bool exists(const std::string& name);
+
   /// The clock that a file's stamps show: each offset holds from its time on. It is UTC if they show no other. Its name
   /// lists the offsets, and it cannot tell `instants_of`.
   static Zone of_stamps(std::vector<StampOffset> offsets);

@@ -15,7 +15,8 @@ namespace wattsplit::home {
 namespace {
 
 /// The keys of a source that describe the file as a whole, and those that describe its power columns.
-constexpr const char* kFileKeys[] = {"time", "timezone", "date_order", "decimal", "dataset", "house"};
+constexpr const char* kFileKeys[] = {"time",   "timezone",        "date_order", "decimal",
+                                     "stamps", "wall_clock_from", "dataset",    "house"};
 constexpr const char* kValueKeys[] = {"unit", "cumulative", "max_gap", "max_watts"};
 
 // A meter that writes on change may be silent for some steps. The model's own meter gets more credit for that.

@@ -12,9 +12,9 @@ namespace {
 
 using Text = std::optional<std::string>;
 
-std::pair<Readings, bool> read_all(Task& task, const std::string& source, const Text& timezone, const Text& step,
-                                   const Text& from, const Text& to) {
-  Home home{.timezone = timezone, .sources = {source_of(parse_json(source), {})}};
+std::pair<Readings, bool> read_all(Task& task, const std::string& source, const MemoryTables& tables,
+                                   const Text& timezone, const Text& step, const Text& from, const Text& to) {
+  Home home{.timezone = timezone, .sources = {source_of(parse_json(source), tables)}};
   if (step) home.step = in_context("step", [&] { return parse_duration(*step); });
   if (from) home.from = in_context("start", [&] { return parse_date(*from); });
   if (to) home.to = in_context("end", [&] { return parse_date(*to); });

@@ -26,7 +26,7 @@ _Arguments = TypeVarTuple("_Arguments")
 _SECONDS_BETWEEN_LOOKS = 0.1
 _OPTION = re.compile(
     r"(?<![\w-])--(column|unit|time|timezone|weather-timezone|cumulative|missing|holidays|max-gap|max-watts|"
-    r"date-order|decimal|dataset|house|temperature-unit|out)\b"
+    r"date-order|decimal|stamps|dataset|house|temperature-unit|out)\b"
 )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
+from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypedDict, cast
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from . import _core
 from ._calls import FilePath
 from ._core import InputError
+from ._parquet import is_parquet, read_parquet, zone_of_parquet
 
 Frame: TypeAlias = "pd.DataFrame | pd.Series[Any]"
 Data: TypeAlias = "Frame | FilePath"
@@ -28,6 +30,7 @@ class Reading(TypedDict, total=False):
     max_watts: float
     time: str
     date_order: Literal["dmy", "mdy", "ymd"]
+    stamps: Literal["start", "end"]
     decimal: Literal[".", ","]
     dataset: Literal["ukdale", "redd", "ampds2", "refit", "dataport", "nilmtk"]
     house: int
@@ -38,6 +41,10 @@ class Tables(dict[str, _core.Table]):
 
     def source(self, data: Data, settings: Mapping[str, Any]) -> dict[str, Any]:
         """As in a spec."""
+        if is_parquet(data):
+            name = f"<{Path(data).name}>" if not self else f"<{Path(data).name}, frame {len(self) + 1}>"
+            self[name] = _table(read_parquet(data, settings.get("time")), name)
+            return {**settings, "file": name}
         if not isinstance(data, pd.DataFrame | pd.Series):
             return {**settings, "file": data}
         name = f"<frame {len(self) + 1}>" if self else "<frame>"
@@ -74,6 +81,8 @@ def index_of(frame: Frame, name: str = "<frame>") -> pd.DatetimeIndex:
 
 def home_zone(data: object) -> str | None:
     """A named zone is taken for the home's. A fixed offset counts as it does on a file's stamps."""
+    if is_parquet(data):
+        return zone_of_parquet(data)
     zone = index_of(data).tz if isinstance(data, pd.DataFrame | pd.Series) else None
     # Those of zoneinfo, pytz and dateutil.
     name = getattr(zone, "key", None) or getattr(zone, "zone", None) or getattr(zone, "_filename", None)

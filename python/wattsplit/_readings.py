@@ -30,13 +30,15 @@ def read(
     names to a value that means no reading. `start` and `end` are days, both included. Weather alone comes at its own
     times.
     """
-    source = {
+    tables = Tables()
+    settings = {
         **reading,
-        "file": file,
         **({"columns": columns} if columns else {}),
         **({"missing": missing} if missing else {}),
     }
-    readings, converted = call(_core.read, to_json(source), timezone, text_of(step), text_of(start), text_of(end))
+    source = to_json(tables.source(file, settings))
+    zone = timezone or home_zone(file)
+    readings, converted = call(_core.read, source, tables, zone, text_of(step), text_of(start), text_of(end))
     frame = to_frame(readings)
     if converted:
         frame.attrs["unit"] = "W"

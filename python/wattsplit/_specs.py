@@ -9,6 +9,7 @@ import pandas as pd
 from . import _core
 from ._calls import FilePath, to_json
 from ._frames import Tables, headers_of, home_zone
+from ._parquet import is_parquet
 
 Spec: TypeAlias = Mapping[str, Any] | FilePath
 
@@ -48,5 +49,9 @@ def _home(home: object, tables: Tables) -> object:
             if zone := home_zone(frame):
                 entry.setdefault("timezone", zone)
             source = tables.source(frame, {"columns": {header: header for header in headers_of(frame)}, **source})
+        elif isinstance(source, Mapping) and is_parquet(file := source.get("file")):
+            if zone := home_zone(file):
+                entry.setdefault("timezone", zone)
+            source = tables.source(file, source)
         entry["sources"].append(source)
     return entry

@@ -31,12 +31,28 @@ auto planning_london_with(Member FetchRequest::* member, const Value& value) {
   return planning(request);
 }
 
+FetchRequest la_guardia() {
+  return {.name = "weather", .from = "2024-12-30", .to = "2025-01-02", .provider = "ghcnh", .station = "USW00014732"};
+}
+
+TEST(Catalogue, AStationsWeatherComesYearByYear) {
+  EXPECT_THAT(plan_fetch(la_guardia()).files,
+              ElementsAre(Field(&RemoteFile::url, testing::EndsWith("/2024/psv/GHCNh_USW00014732_2024.psv")),
+                          Field(&RemoteFile::name, "GHCNh_USW00014732_2025.psv")));
+  FetchRequest request = la_guardia();
+  request.station = "../../other";
+  EXPECT_THAT(planning(request), is_refused_with("--station"));
+  request.provider = "open-meteo";
+  EXPECT_THAT(planning(request), is_refused_with("has no stations"));
+}
+
 TEST(Catalogue, EveryEntryHasTermsAndWellFormedFiles) {
-  ASSERT_EQ(list_catalogue().size(), 6);
+  ASSERT_EQ(list_catalogue().size(), 7);
   for (const CatalogueEntry& entry : list_catalogue()) {
     EXPECT_NE(entry.credit, "");
     EXPECT_NE(entry.licence, "");
     FetchRequest request = entry.provider.empty() ? FetchRequest{.name = entry.name} : london();
+    if (entry.provider == "ghcnh") request = la_guardia();
     request.provider = entry.provider;
     std::vector<RemoteFile> files = plan_fetch(request).files;
     for (const int house : entry.houses) files.push_back(plan_fetch({.name = entry.name, .house = house}).files.at(0));
@@ -52,6 +68,7 @@ TEST(Catalogue, AHouseTakesThePlaceOfTheArchive) {
   EXPECT_THAT(plan_fetch({.name = "REFIT"}).files, ElementsAre(Field(&RemoteFile::name, "CLEAN_REFIT_081116.7z")));
   EXPECT_THAT(plan_fetch({.name = "refit", .house = 11}).files,
               ElementsAre(Field(&RemoteFile::name, "CLEAN_House11.csv")));
+  EXPECT_EQ(plan_fetch({.name = "refit"}).files.at(0).md5, "a3ba34e6e8073f1aea490e62cb731d2b");
   EXPECT_EQ(plan_fetch({.name = "ukdale"}).files.at(0).bytes, 3'585'155'959);
 }
 

@@ -72,8 +72,46 @@ TEST_F(Datasets, RefitsAppliancesGoByNameAndItsTimesByUnix) {
   EXPECT_EQ(inspect({.file = file / "CLEAN_House2.csv"}).first, kNewYear);
 }
 
+TEST_F(Datasets, RefitWentOverToTheWallClockInOctober2014) {
+  const auto first_of = [&](Seconds stamp) {
+    const std::string text = fmt::format("Time,Unix,Aggregate,Appliance1\n,{},500,80\n,{},400,80\n", stamp, stamp + 8);
+    return format_time(inspect({.file = folder.write("CLEAN_House2.csv", text)}).first);
+  };
+  const auto seven_on = [](std::string_view date) { return parse_date(date) * kDay + 7 * kHour; };
+  EXPECT_EQ(first_of(seven_on("2014-07-01")), "2014-07-01T07:00:00Z");
+  EXPECT_EQ(first_of(seven_on("2015-01-01")), "2015-01-01T07:00:00Z");
+  EXPECT_EQ(first_of(seven_on("2015-07-01")), "2015-07-01T06:00:00Z");
+
+  Source copy = meter("time,power\n2015-07-01 07:00,500\n2015-07-01 07:01,400\n");
+  copy.timezone = "UTC";
+  copy.wall_clock_from = parse_date("2014-10-01");
+  EXPECT_EQ(format_time(inspect(copy, "Europe/London").first), "2015-07-01T06:00:00Z");
+}
+
+TEST_F(Datasets, RowsThatAreMarkedAsFaultyOrImputedAreMissing) {
+  for (const char* text :
+       {"Time,Unix,Aggregate,Appliance1,Issues\n,1704067200,500,80,0\n,1704067260,50,80,1\n,1704067320,400,80,0\n",
+        "UNIX_TS,WHE,HPE\n1704067200,500,40\n+1704067260,450,40\n1704067320,400,40\n"}) {
+    const Frame frame = load(meter(text, "mains"));
+    EXPECT_THAT(mains_of(frame), has_values({500, kMissing, 400}));
+    EXPECT_THAT(frame.notes, Contains(HasSubstr("1 row(s) as missing")));
+  }
+}
+
+TEST_F(Datasets, ReddsOwnSpellingsAreKnown) {
+  folder.write("labels.dat", "1 mains\n2 dishwaser\n3 air_conditioning\n");
+  for (int n = 1; n <= 3; ++n) folder.write(fmt::format("channel_{}.dat", n), channel(1, 100 / n));
+  expect_minutes(house_of(folder.path(), Dataset::redd, {}, "dishwasher"), 100, 50);
+  expect_minutes(house_of(folder.path(), Dataset::redd, {}, "air_conditioner"), 100, 33);
+}
+
+TEST_F(Datasets, NilmtksOldNamesOfZonesAreKnown) {
+  EXPECT_EQ(Zone("US/Eastern").offset_at(kNewYear), -5 * kHour);
+  EXPECT_EQ(Zone("US/Central").offset_at(kNewYear + 180 * kDay), -5 * kHour);
+}
+
 TEST_F(Datasets, Ampds2HasAFileForAllMetersAndOneForEach) {
-  folder.write("Electricity_P.csv", "UNIX_TS,WHE,HPE\n1704067200,900,40\n+1704067260,900,40\n");
+  folder.write("Electricity_P.csv", "UNIX_TS,WHE,HPE\n1704067200,900,40\n1704067260,900,40\n");
   const auto one = folder.write("Electricity_HPE.csv",
                                 "unix_ts,V,I,f,DPF,APF,P,Pt,Q,Qt,S,St\n"
                                 "1704067200,240,1,60,1,1,60,7,5,3,61,8\n1704067260,240,1,60,1,1,60,8,5,3,61,9\n");

@@ -189,9 +189,9 @@ TEST_F(Exports, InspectionAndGuessingTellTheColumnsApart) {
   EXPECT_THAT(mains_of(load_home(guess.home)), has_values({1500, 2500}));
 }
 
-TEST_F(Exports, UnitsInTheCellsAreRefusedAndNotPassedOver) {
-  EXPECT_THAT([&] { inspect(meter("time,house,oven\n2024-01-01,5 kW,1\n2024-01-02,6 kW,2\n")); },
-              is_refused_with("line 2", "\"5 kW\""));
+TEST_F(Exports, ACellInAUnitOfAnotherKindIsRefused) {
+  EXPECT_THAT([&] { inspect(meter("time,house,oven\n2024-01-01,5 kW,1\n2024-01-02,6 kWh,2\n")); },
+              is_refused_with("line 3", "\"6 kWh\""));
 }
 
 TEST_F(Exports, AFileThatUnpacksWithoutEndIsRefused) {

@@ -48,6 +48,33 @@ TEST_F(WeatherFiles, OpenMeteo) {
   EXPECT_THAT(hours(text, "irradiance", 2), has_values({2, 3}));
 }
 
+TEST_F(WeatherFiles, OpenMeteoByTheQuarterHour) {
+  Source weather = meter(
+      "latitude,utc_offset_seconds\n48.1,0\n\ntime,shortwave_radiation (W/m²)\n"
+      "2024-01-01T00:00,1\n2024-01-01T00:15,2\n2024-01-01T00:30,3\n");
+  weather.columns = {{"sun", {"irradiance"}, {}, Quantity::weather}};
+  const Frame frame = load_home({.sources = {meter(series(15 * kMinute, {100, 200})), weather}});
+  EXPECT_THAT(rows_of(frame.column("sun"), 0, 2), has_values({2, 3}));
+}
+
+TEST_F(WeatherFiles, GhcnhIsInUtcAndHasQualityCodes) {
+  const std::string text =
+      "STATION|DATE|Year|Month|Day|Hour|Minute|temperature|temperature_Quality_Code|wind_speed\n"
+      "USW00014732|2024-01-01T00:00:00|2024|01|01|00|00|1.5|5|2\nUSW00014732|2024-01-01T01:00:00|2024|01|01|01|00|40.0|"
+      "7|3\n"
+      "USW00014732|2024-01-01T02:00:00|2024|01|01|02|00|3.5|1|4\n";
+  EXPECT_THAT(hours(text, "temperature", 3, "America/New_York"), has_values({1.5, 2.5, 3.5}));
+  EXPECT_THAT(hours(text, "wind_speed", 3, "America/New_York"), has_values({2, 3, 4}));
+}
+
+TEST_F(WeatherFiles, NasaPowerStatesItsUnitsInItsTitle) {
+  const std::string text =
+      "-BEGIN HEADER-\nDates: in UTC\nALLSKY_SFC_SW_DWN   Shortwave Irradiance (MJ/hr) \nPS   Surface Pressure (kPa) \n"
+      "-END HEADER-\nYEAR,MO,DY,HR,ALLSKY_SFC_SW_DWN,PS\n2024,1,1,0,2.88,101.5\n2024,1,1,1,0.36,101.0\n";
+  EXPECT_THAT(hours(text, "irradiance", 2), has_values({800, 100}));
+  EXPECT_THAT(hours(text, "pressure", 2), has_values({1015, 1010}));
+}
+
 TEST_F(WeatherFiles, NasaPowerInUtcOrSolarTime) {
   const auto text = [](std::string_view standard) {
     return fmt::format(

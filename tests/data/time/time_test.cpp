@@ -67,7 +67,7 @@ TEST(Stamps, AllSpellingsGiveTheSameInstant) {
 
 TEST(Stamps, OtherTextIsNoStamp) {
   for (const char* text : {"", "0", "1234.5", "45382.56", "1.71189E+09", "13:30", "2024-02-30", "9999-01-01",
-                           "2024-03-31 25:00", "2024-03-31 13:30 PST", "2024-03-31 13:30 pm", "Total"}) {
+                           "2024-03-31 25:00", "2024-03-31 13:30 IST", "2024-03-31 13:30 pm", "Total"}) {
     EXPECT_FALSE(parse_stamp(text, DateOrder::dmy)) << text;
   }
 }
