@@ -15,7 +15,7 @@ find_library(EXPAT_LIBRARY expat REQUIRED)
 wattsplit_library(data
   frame.cpp guess.cpp inspect.cpp load.cpp simulate.cpp source.cpp unsound.cpp
   containers/csv_text.cpp containers/green_button.cpp containers/json_table.cpp containers/nem12.cpp
-  containers/wide_table.cpp containers/workbook.cpp containers/xml.cpp
+  containers/stacked_tables.cpp containers/wide_table.cpp containers/workbook.cpp containers/xml.cpp
   formats/catalogue.cpp formats/channel_folder.cpp formats/datasets.cpp formats/dialects.cpp formats/feed.cpp
   formats/hdf5.cpp formats/held_rows.cpp formats/houses.cpp formats/leaps.cpp formats/nilmtk.cpp formats/open.cpp
   formats/pickle.cpp formats/weather.cpp

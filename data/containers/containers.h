@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "data/source.h"
+#include "data/table/layout.h"
 
 namespace wattsplit::inline data {
 
@@ -32,5 +33,8 @@ std::optional<std::string> wide_table_as_csv(const Source& source, std::string_v
 /// Nothing unless each row is a single cell with a whole line of CSV in it, as a spreadsheet saves a file that it
 /// failed to split.
 std::optional<std::string> unsplit_table_as_csv(const Source& source, std::string_view top);
+
+/// Nothing unless `top` shows tables of different directions one below the other. `layout` is that of the first.
+std::optional<std::string> stacked_tables_as_csv(const Source& source, std::string_view top, const Layout& layout);
 
 }  // namespace wattsplit::inline data

@@ -9,6 +9,7 @@
 #include "data/containers/containers.h"
 #include "data/containers/csv_text.h"
 #include "data/formats/houses.h"
+#include "data/table/numbers.h"
 #include "data/table/records.h"
 #include "data/table/sample.h"
 #include "support/error.h"
@@ -16,15 +17,17 @@
 namespace wattsplit::inline data {
 namespace {
 
+constexpr std::size_t kRowsOfOpening = 10;
 constexpr Seconds kMarketOffset = 10 * kHour;  // In every state, all year.
 
-bool opens_nem12(const Sample& sample) {
-  const auto opens = [](const SampleRow& row, std::string_view record) {
-    return row.cells.size() >= 2 && row.cells[0] == record;
+/// The line of its first record, or 0 if these are not the first rows of NEM12. Not every file has a 100 record.
+std::size_t first_line_of_nem12(const Sample& sample) {
+  const auto opens = [](const SampleRow& row, const SampleRow& next) {
+    return (row.cells[0] == "100" && row.cells.size() >= 2 && row.cells[1].starts_with("NEM1")) ||
+           (row.cells[0] == "200" && row.cells.size() > 8 && next.cells[0] == "300" && next.cells.size() > 24);
   };
-  if (sample.rows.size() < 2) return false;
-  return (opens(sample.rows[0], "100") && sample.rows[0].cells[1].starts_with("NEM1")) ||
-         (opens(sample.rows[0], "200") && sample.rows[0].cells.size() > 8 && opens(sample.rows[1], "300"));
+  const auto first = std::ranges::adjacent_find(sample.rows, opens);
+  return first == sample.rows.end() ? 0 : first->line;
 }
 
 class Nem12 {
@@ -37,7 +40,8 @@ class Nem12 {
     if (record == "200") open_channel(row);
     if (record == "300") add_day(row);
     if (record == "400") mark_quality(row);
-    if (record.size() != 3 || !record.ends_with("00"))
+    // A title may stand between the records, but a row that starts with a digit is meant as one.
+    if (!record.empty() && is_digit(record[0]) && (record.size() != 3 || !record.ends_with("00")))
       throw InputError("{}: {} is not a kind of NEM12 record", row.place(), in_quotes(record));
   }
 
@@ -95,6 +99,11 @@ class Nem12 {
       throw InputError("{}: past the limit of {} readings", row.place(), kMostReadings);
     day_ = &channel_->days[date->clock];
     day_->assign(row.cells().begin() + 2, row.cells().begin() + 2 + static_cast<std::ptrdiff_t>(per_day_));
+    for (std::string& value : *day_) {
+      std::ranges::replace(value, ',', '.');  // The format has no groups of thousands.
+      if (!is_number(value) && !means_no_reading(value))
+        throw InputError("{}: {} is not a number", row.place(), in_quotes(value));
+    }
     if (quality.starts_with('N')) std::ranges::fill(*day_, "");
   }
 
@@ -116,11 +125,14 @@ class Nem12 {
 }  // namespace
 
 std::optional<std::string> nem12_as_csv(const Source& source, std::string_view top) {
-  const std::vector<Sample> samples = read_samples(source.file, top, 2);
-  const auto sample = std::ranges::find_if(samples, opens_nem12);
+  const std::vector<Sample> samples = read_samples(source.file, top, kRowsOfOpening);
+  const auto sample = std::ranges::find_if(samples, first_line_of_nem12);
   if (sample == samples.end()) return std::nullopt;
   Nem12 file;
-  for (RecordReader row = records_of(source, sample->separator); row.next();) file.add(row);
+  const std::size_t first_line = first_line_of_nem12(*sample);
+  for (RecordReader row = records_of(source, sample->separator); row.next();) {
+    if (row.line() >= first_line) file.add(row);
+  }
   return file.text(source.file);
 }
 

@@ -56,11 +56,23 @@ Paths tables_among(const Source& source, const Paths& files) {
   return others.empty() ? files : others;
 }
 
-/// A file's table as text, if it is not that already.
+/// A file's table, which may have had to be rewritten as plain text.
 struct Unpacked {
+  Source source;
+  std::string_view top;  ///< Its first lines.
   std::string format = "table";
   std::shared_ptr<const std::string> text;
   std::string title;  ///< What the container says of the table.
+
+  /// Says whether there was a text.
+  bool take(std::optional<std::string> rewritten, const char* its_format = nullptr) {
+    if (!rewritten) return false;
+    text = std::make_shared<const std::string>(std::move(*rewritten));
+    if (its_format != nullptr) format = its_format;
+    source.lines = Lines{*text};
+    top = std::string_view(*text).substr(0, text->rfind('\n', kTopBytes) + 1);
+    return true;
+  }
 };
 
 void refuse_known_binary(const Source& source, std::string_view top) {
@@ -77,52 +89,51 @@ void refuse_known_binary(const Source& source, std::string_view top) {
     throw InputError("{}: this is a PDF; ask the provider for the readings as CSV", source.file.string());
 }
 
-/// Leaves `source` and `top` pointing into the text that it gives.
-Unpacked unpack_table(Source& source, std::string_view& top, bool is_a_workbook) {
-  Unpacked unpacked;
-  const auto take = [&](std::optional<std::string> text, const char* format) {
-    if (!text) return;
-    unpacked.text = std::make_shared<const std::string>(std::move(*text));
-    if (format != nullptr) unpacked.format = format;
-    source.lines = Lines{*unpacked.text};
-    top = std::string_view(*unpacked.text).substr(0, unpacked.text->rfind('\n', kTopBytes) + 1);
-  };
-  refuse_known_binary(source, top);
+void unpack_container(Unpacked& table, bool is_a_workbook) {
+  const Source& source = table.source;
+  refuse_known_binary(source, table.top);
   if (is_a_workbook) {
-    take(workbook_as_csv(source, unpacked.title), "workbook");
-  } else if (is_xml(top)) {
-    take(green_button_as_csv(source.file), "Green Button");
-  } else if (is_json(top)) {
-    take(json_as_csv(source.file, top), "JSON");
+    table.take(workbook_as_csv(source, table.title), "workbook");
+  } else if (is_xml(table.top)) {
+    table.take(green_button_as_csv(source.file), "Green Button");
+  } else if (is_json(table.top)) {
+    table.take(json_as_csv(source.file, table.top), "JSON");
   }
-  take(unsplit_table_as_csv(source, top), nullptr);
-  take(nem12_as_csv(source, top), "NEM12");
-  take(wide_table_as_csv(source, top), "table with times across");
-  return unpacked;
+  table.take(unsplit_table_as_csv(source, table.top));
+  table.take(nem12_as_csv(source, table.top), "NEM12");
+  table.take(wide_table_as_csv(source, table.top), "table with times across");
 }
 
 /// `top` is the file's first lines, and `room` the memory that it may take.
-std::unique_ptr<Recording> open_file(Source source, std::string_view top, std::size_t room,
+std::unique_ptr<Recording> open_file(const Source& source, std::string_view top, std::size_t room,
                                      bool is_a_workbook = false) {
   if (top.starts_with(kHdf5Signature) || source.dataset == Dataset::nilmtk) return open_nilmtk(source);
-  const Unpacked unpacked = source.lines ? Unpacked() : unpack_table(source, top, is_a_workbook);
-  if (RecordReader first(source.file, ' ', top); !top.empty() && is_digit(top[0]) && first.next()) {
+  const bool is_stream = source.lines.has_value();
+  Unpacked table{source, top};
+  if (!is_stream) unpack_container(table, is_a_workbook);
+  if (RecordReader first(source.file, ' ', table.top);
+      !table.text && !top.empty() && is_digit(top[0]) && first.next()) {
     if (auto file = open_isd_lite(source, first.cells())) return file;
     if (auto file = open_channel_file(source, first.cells())) return file;
   }
-  auto file = std::make_unique<TableFile>(source, find_layout(source.file, top, source.time));
+  Layout layout = find_layout(source.file, table.top, source.time);
+  if (!is_stream && table.take(stacked_tables_as_csv(table.source, table.top, layout))) {
+    Layout::Rows title = std::move(layout.title);
+    (layout = find_layout(source.file, table.top, source.time)).title = std::move(title);
+  }
+  auto file = std::make_unique<TableFile>(table.source, std::move(layout));
   file->room = room;
-  file->format = unpacked.format;
-  if (unpacked.text) file->hold(unpacked.text);
+  file->format = table.format;
+  if (table.text) file->hold(table.text);
   heed_columns(*file);
-  if (!unpacked.title.empty()) file->layout.title.push_back({unpacked.title});
+  if (!table.title.empty()) file->layout.title.push_back({table.title});
   if (adapt_dataset(*file)) return file;
   if (source.dataset || source.house) {
     throw InputError("{}: these are not the headers of {}; check the file, or leave {} and {} out", file->place,
                      source.dataset ? dataset_name(*source.dataset) : "a data set with houses",
                      source.setting("dataset"), source.setting("house"));
   }
-  if (!adapt_weather(*file)) adapt_meter_export(*file, top);
+  if (!adapt_weather(*file)) adapt_meter_export(*file, table.top);
   return file;
 }
 

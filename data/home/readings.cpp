@@ -147,7 +147,8 @@ class Gatherer {
         !catalogue_.recordings()[0]->format.starts_with("table") && std::ranges::none_of(result_.channels, is_power);
     // The hour that happens twice clashes with itself if the file is read in the wrong zone.
     const bool are_many = clashes.count >= 5 && (10 * clashes.count > times_ || clashes.longest > 3 * kHour);
-    if (are_many && !known_weather) {
+    const bool are_all = clashes.count == times_ && result_.summary.rows >= kSteadyRun * times_ && times_ > 0;
+    if ((are_many || are_all) && !known_weather) {
       throw InputError(
           "{}; give each meter a column of its own, and check that the times have not lost their hours or seconds",
           finding);

@@ -30,6 +30,10 @@ std::string_view measure_name(Measure measure) {
 Measure measure_in_header(std::string_view header) {
   if (has_word(header, {"w m", "w m2", "wh m", "wh m2"})) return Measure::weather;
   if (simplified(header).empty() || mentions(header, Topic::no_electricity)) return Measure::other;
+  // Gas may be counted in kWh too, but a gas boiler takes electricity.
+  if (mentions(header, Topic::gas) && !mentions(header, Topic::appliance) &&
+      is_energy(unit_in_header(header).value_or(Unit::kwh)))
+    return Measure::other;
   // A unit of power outweighs the words, as in "Wind turbine (kW)".
   if (!unit_in_header(header)) {
     if (names_weather(header)) return Measure::weather;

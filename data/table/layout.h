@@ -26,6 +26,8 @@ struct Layout {
   std::size_t date_parts =
       0;  ///< 3 to 5 where year, month, day, hour and minute have columns, from the time column on.
   std::optional<std::size_t> period_column;  ///< The hour's or period's number, in place of a time of day.
+  std::optional<std::size_t> minute_column;  ///< Where the clock's column holds only the hour.
+  bool clock_without_colon = false;          ///< As in 1330 and 30.
   bool spans = false;                        ///< The time's cell holds a start and an end.
   std::vector<std::size_t> day_numbers;      ///< The columns that hold times as a spreadsheet's numbers.
   bool midnight_ends_date = false;           ///< "00:00" stands for 24:00 of its date.

@@ -219,10 +219,6 @@ void use_series(TableFile& file, const Key& key, const std::vector<Series>& all,
       Channel channel = by_column[column];
       const bool is_electric_column = is_electric(channel.measure);
       describe(channel, series.name + series.remarks + ' ' + channel.header, is_electric_column ? series.unit : "");
-      // Gas may be counted in kWh too.
-      if (has_word(series.name + series.remarks, {"gas", "gaz"}) && words_of(series.name).size() <= 3 &&
-          series.name.find('.') == std::string::npos)
-        channel.measure = Measure::other;
       if (all.size() == 1) channel.label = channel.header;
       channel.header = columns.size() == 1 ? series.name : series.name + ": " + channel.header;
       channel.remarks = series.remarks;

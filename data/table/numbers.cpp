@@ -36,6 +36,7 @@ std::string_view consume_digits(std::string_view& text) {
 
 /// Rewrites the sign and the groups as `parse_plain` takes them. Empty if the groups are not thousands.
 std::string without_groups(std::string_view text, DecimalMark mark) {
+  consume(text, "'");  // A spreadsheet's sign for text.
   std::string plain = consume(text, "-") || consume(text, "\u2212") ? "-" : "";
   if (plain.empty()) consume(text, "+");
   const std::string_view lead = consume_digits(text);

@@ -49,9 +49,11 @@ bool RowReader::next() {
 }
 
 std::string_view RowReader::joined(std::span<const std::size_t> columns) {
-  if (columns.size() == 1) return cell(columns[0]);
   joined_cells_.clear();
   for (const std::size_t column : columns) joined_cells_.append(column == columns[0] ? "" : ": ").append(cell(column));
+  // A name that was typed again must not start a series of its own.
+  for (std::size_t at = 0; (at = joined_cells_.find(kNoBreakSpace, at)) != std::string::npos;)
+    joined_cells_.replace(at, kNoBreakSpace.size(), " ");
   return joined_cells_;
 }
 
@@ -70,7 +72,11 @@ void RowReader::join_time_text() {
   append_time_cell(layout_.time_column);
   if (layout_.clock_column) {
     joined_time_ += ' ';
+    constexpr std::size_t kDigitsOfClock = 4;
+    if (layout_.clock_without_colon)
+      joined_time_.append(kDigitsOfClock - std::min(kDigitsOfClock, cell(*layout_.clock_column).size()), '0');
     append_time_cell(*layout_.clock_column);
+    if (layout_.minute_column) joined_time_.append(":").append(cell(*layout_.minute_column));
   }
   for (std::size_t part = 1; part < layout_.date_parts; ++part) {
     joined_time_.append(1, "-- :"[part - 1]).append(cell(layout_.time_column + part));

@@ -1,6 +1,7 @@
 #include "data/table/sample.h"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "data/table/numbers.h"

@@ -186,12 +186,24 @@ std::optional<Stamp> parse_unix_time(std::string_view text) {
 bool is_weekday(std::string_view word) {
   constexpr std::string_view kStems =
       "mo tu we th fr sa su di mi do so ma wo vr za zo lu me je ve ju vi gi se te qu ti on to sá lø sø må lö sö";
+  if (word.size() < 2) return false;
   const std::string lower = lower_case(word);
   return std::ranges::any_of(words_of(kStems), [&](std::string_view stem) { return lower.starts_with(stem); }) &&
          !lower.starts_with("tot");
 }
 
+/// "13:30 31/03/2024".
+std::optional<Stamp> parse_time_before_date(std::string_view text, DateOrder order) {
+  bool rounded = false;
+  const std::optional<Seconds> time = consume_time_of_day(text, rounded);
+  skip_spaces_and(text, ",");
+  std::optional<Stamp> stamp = time && !text.empty() ? consume_date(text, order) : std::nullopt;
+  if (!stamp || !text.empty()) return std::nullopt;
+  return Stamp{stamp->clock + *time, {}, true, rounded, stamp->depends_on_order};
+}
+
 std::optional<Seconds> parse_stated_offset(std::string_view text) {
+  text = text.substr(0, text.find(" ("));  // JavaScript adds the zone's name.
   const auto named = std::ranges::find(kZoneAbbreviations, text, [](const auto& zone) { return zone.first; });
   return named != kZoneAbbreviations.end() ? named->second * kMinute : parse_utc_offset(text);
 }
@@ -200,12 +212,13 @@ std::optional<Seconds> parse_stated_offset(std::string_view text) {
 
 std::optional<TimeSpan> split_span(std::string_view cell) {
   constexpr std::size_t kLongest = 80;
-  if (cell.size() > kLongest || std::ranges::count(cell, ':') < 2) return std::nullopt;
-  const auto is_time = [](std::string_view text) {
-    return text.find(':') != text.npos &&
+  const auto marks_time = [](char c) { return c == ':' || to_lower(c) == 'm'; };  // Of "13:30" or "1 pm".
+  if (cell.size() > kLongest || std::ranges::count_if(cell, marks_time) < 2) return std::nullopt;
+  const auto is_time = [&](std::string_view text) {
+    return std::ranges::any_of(text, marks_time) &&
            (is_time_of_day(text) || parse_stamp(text, DateOrder::dmy) || parse_stamp(text, DateOrder::mdy));
   };
-  for (const std::string_view mark : {" - ", "to", "\u2013", "bis", "tot", "à", "a", "~", "/", "-"}) {
+  for (const std::string_view mark : {" - ", "to", "\u2013", "bis", "tot", "à", "a", "~", "\uFF5E", "/", "-"}) {
     for (std::size_t at = cell.find(mark); at != cell.npos; at = cell.find(mark, at + 1)) {
       const TimeSpan span{trimmed(cell.substr(0, at)), trimmed(cell.substr(at + mark.size()))};
       if (is_time(span.start) && is_time(span.end)) return span;
@@ -244,6 +257,8 @@ void StampShortCut::remember(std::string_view text, const Stamp& stamp) {
 }
 
 std::optional<Stamp> parse_stamp(std::string_view text, DateOrder order) {
+  consume(text, "'");  // A spreadsheet's sign for text.
+  if (text.size() > 5 && (text[1] == ':' || text[2] == ':')) return parse_time_before_date(text, order);
   // 202403311330 is a date and time. As Unix milliseconds it would lie in 1976.
   const bool run_together = text.size() == 12 && text.starts_with("20");
   if (std::optional<Stamp> stamp = parse_unix_time(text); stamp && !run_together) return stamp;

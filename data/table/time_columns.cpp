@@ -92,6 +92,31 @@ std::optional<std::size_t> period_column(const Layout& layout, const DataRows& r
   return std::nullopt;
 }
 
+/// The clock may be an hour and a minute in two columns, or both in one number.
+void find_clock_of_digits(Layout& layout, const DataRows& rows) {
+  for (std::size_t column = 0; column < layout.headers.size(); ++column) {
+    const std::string& header = layout.headers[column];
+    if (layout.contents[column] != Content::numbers || unit_in_header(header)) continue;
+    const bool is_hour = mentions(header, Topic::hour);
+    if (is_hour && column + 1 < layout.headers.size() && mentions(layout.headers[column + 1], Topic::minute) &&
+        words_of(layout.headers[column + 1]).size() == 1) {
+      layout.minute_column = column + 1;
+      layout.contents[column + 1] = Content::times;
+    }
+    const auto number = [&](const auto* row) { return parse_period((*row)[column]).value_or(-1); };
+    const auto is_clock_time = [&](const auto* row) {
+      return number(row) >= 0 && number(row) <= 2400 && number(row) % 100 < 60;
+    };
+    layout.clock_without_colon = !layout.minute_column && (is_hour || mentions(header, Topic::time)) &&
+                                 std::ranges::all_of(rows, is_clock_time) &&
+                                 std::ranges::any_of(rows, [&](const auto* row) { return number(row) >= 100; });
+    if (!layout.minute_column && !layout.clock_without_colon) continue;
+    layout.clock_column = column;
+    layout.contents[column] = Content::times;
+    return;
+  }
+}
+
 /// The first of the likeliest columns. A meter's serial number can pass for a Unix time, but it does not vary.
 std::size_t likeliest_time_column(const Layout& layout, const DataRows& rows, const std::vector<ColumnKind>& kinds) {
   const bool has_clock = next_of_kind(kinds, 0, &ColumnKind::times_of_day).has_value();
@@ -127,6 +152,7 @@ void find_time_columns(Layout& layout, std::optional<std::size_t> named) {
                              .value_or(layout.time_column);
   } else if (kinds[layout.time_column].dates_alone) {
     layout.clock_column = next_of_kind(kinds, layout.time_column, &ColumnKind::times_of_day, ends);
+    if (!layout.clock_column) find_clock_of_digits(layout, rows);
     if (!layout.clock_column) layout.period_column = period_column(layout, rows, layout.time_column);
   }
   const std::size_t finest = layout.clock_column.value_or(layout.time_column);

@@ -17,9 +17,10 @@ namespace {
 
 // In the order of the enum.
 constexpr auto kTopics = std::to_array<const char*>(
-    {"import", "export", "production", "whole", "use",      "general",  "net",     "appliance",      "phase", "tariff",
-     "rate",   "energy", "amount",     "power", "reactive", "apparent", "weather", "no_electricity", "other", "number",
-     "time",   "hour",   "start",      "end",   "aside",    "unit",     "kind",    "zone",           "total"});
+    {"import", "export", "production", "whole",  "use",   "general",  "net",      "appliance", "phase",
+     "tariff", "rate",   "energy",     "amount", "power", "reactive", "apparent", "weather",   "no_electricity",
+     "other",  "gas",    "number",     "time",   "hour",  "minute",   "start",    "end",       "aside",
+     "unit",   "kind",   "zone",       "total"});
 
 /// For each topic, its words with a space at each end that has no *.
 std::vector<std::vector<std::string>> read_vocabulary() {

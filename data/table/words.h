@@ -29,10 +29,12 @@ enum class Topic {
   weather,
   no_electricity,  ///< Even with a unit of power, as in "Price per kWh".
   other,
+  gas,
   number,  ///< Of a meter or an account.
   // The other columns of a table
   time,
   hour,
+  minute,
   start,
   end,
   aside,  ///< A time that is not the reading's own.

@@ -44,8 +44,9 @@ bool is_outdoor_temperature(std::string_view name, const Channel& channel) {
   const bool names_it = has_word(header, {"temp", "temperature", "tempc", "tempf", "tavg", "t2m"}) ||
                         has_degrees(unit) || has_degrees(header);
   return names_it && !unit.ends_with('%') &&
-         !has_word(header, {"dew", "dewpoint", "apparent", "feels", "wet", "min", "max", "flag", "indoor", "inside",
-                            "room", "device", "water", "soil", "setpoint", "flow", "tank", "boiler", "oven"});
+         !has_word(header, {"dew",   "dewpoint", "apparent", "feels",  "wet",    "min",    "high",
+                            "low",   "max",      "flag",     "indoor", "inside", "room",   "device",
+                            "water", "soil",     "setpoint", "flow",   "tank",   "boiler", "oven"});
 }
 
 std::optional<std::string> find_outdoor_temperature(const Source& source) {

@@ -92,6 +92,23 @@ class Times(Exports):
                 rows = [[local(r.start)[:10], r.start.astimezone(ZONE).hour + first, r.imported] for r in home]
                 self.assert_reads(self.write(as_csv([["Date", "Hour", "Wh"], *rows])), home)
 
+    def test_a_clock_of_digits_alone(self):
+        starts = [(r.start.astimezone(ZONE), r.imported) for r in self.home]
+        self.assert_reads(
+            self.write(as_csv([["Date", "Time", "Wh"], *([t.date(), 100 * t.hour + t.minute, wh] for t, wh in starts)]))
+        )
+        self.assert_reads(
+            self.write(
+                as_csv([["Date", "Hour", "Minute", "Wh"], *([t.date(), t.hour, t.minute, wh] for t, wh in starts)])
+            )
+        )
+
+    def test_days_that_have_lost_their_hours_are_refused(self):
+        self.assert_refused(
+            self.write(as_csv([["Date", "Wh"], *([local(r.start)[:10], r.imported] for r in self.home)])),
+            "lost their hours",
+        )
+
     def test_a_25th_hour_needs_its_zone(self):
         name = self.write(as_csv(table(readings("2024-10-26", 60), PLAIN | {"time": "numbered", "minutes": 60})))
         self.assert_refused(name, "has no hour or period 25", "--timezone")
@@ -103,6 +120,9 @@ class Times(Exports):
             "15. Januar 2024, 13:00 Uhr",
             "15-ene-2024 13:00",
             "2024-01-15 Mon 13:00",
+            "13:00 15/01/2024",
+            "Mon Jan 15 2024 14:00:00 GMT+0100 (CET)",
+            "2024-01-15 1 PM - 2 PM",
             "2024-01-15 14:00 CET",
         ):
             with self.subTest(text):
@@ -182,6 +202,13 @@ class Shapes(Exports):
             rows += [[f"Readings of {date}"], ["Time", "Wh"], *([local(r.start), r.imported] for r in day), []]
         self.assert_reads(self.write(as_csv(rows)))
 
+    def test_tables_of_export_and_import_one_below_the_other(self):
+        exports, imports = ([[local(r.start), getattr(r, key)] for r in self.home] for key in ("exported", "imported"))
+        self.assert_reads(
+            self.write(as_csv([["Einspeisung"], ["Zeit", "Wh"], *exports, ["Bezug"], ["Zeit", "Wh"], *imports]))
+        )
+        self.assert_reads(self.write(as_csv([["Time", "Delivered Wh"], *imports, ["Time", "Received Wh"], *exports])))
+
     def test_a_table_that_a_spreadsheet_left_in_one_column(self):
         self.assert_reads(self.write(as_csv([line] for line in as_csv(table(self.home, PLAIN)).splitlines())))
 
@@ -209,6 +236,9 @@ class Roles(Exports):
         self.assert_refused(
             self.columns(Wh=lambda r: r.exported, Type=lambda r: "Surplus Generation"), "made or exported"
         )
+
+    def test_gas_in_kilowatt_hours_is_no_mains(self):
+        self.assert_refused(self.columns(**{"Gas consumption (kWh)": lambda r: r.imported}), "no column")
 
     def test_tariffs_and_legs_are_summed(self):
         for first, second in (
