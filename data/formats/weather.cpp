@@ -1,5 +1,7 @@
 // The weather services' files. All come out in °C, m/s, mm and hPa, stamped at the start of their intervals.
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>

@@ -28,14 +28,14 @@ std::optional<std::size_t> unit_column(const Layout& layout) {
 /// The columns that could tell series apart: those of text, and of meters' numbers.
 Columns naming_columns(const TableFile& file) {
   constexpr std::size_t kMost = 12;
+  const std::optional<std::size_t> of_meters = column_named(file.layout, {"meter", "sensor", "device", "circuit"});
   Columns columns;
   for (std::size_t column = 0; column < file.layout.headers.size() && columns.size() < kMost; ++column) {
     const std::string& header = file.layout.headers[column];
     const bool is_time =
         column == file.layout.time_column || column == file.layout.clock_column || column == file.layout.period_column;
     const bool is_name = file.layout.contents[column] == Content::text || mentions(header, Topic::number) ||
-                         mentions(header, Topic::kind) ||
-                         column == column_named(file.layout, {"meter", "sensor", "device", "circuit"});
+                         mentions(header, Topic::kind) || column == of_meters;
     if (is_name && !is_time && !unit_in_header(header)) columns.push_back(column);
   }
   return columns;
@@ -127,12 +127,21 @@ Key find_key(TableFile& file) {
   if (const auto certain = column_named(layout, {"entity_id", "statistic_id"})) return {{*certain}, true};
   const Columns candidates = naming_columns(file);
   if (candidates.empty()) return {};
-  file.hold_in_memory();
-  const Names names(file, candidates);
-  Key key;
   const auto named =
       column_named(layout, {"register", "registre", "sensor", "sensor_id", "entity", "device", "device_id", "meter",
                             "meter_id", "channel", "circuit", "appliance", "series", "name"});
+  // A logger's long file with a column of "OK" is not worth a second pass. A utility's is short.
+  constexpr std::size_t kShortFile = 16 << 20;
+  const auto same_time = [&](const auto& row, const auto& next) {
+    return row[layout.time_column] == next[layout.time_column];
+  };
+  const bool has_reason =
+      named || std::ranges::adjacent_find(layout.first_rows, same_time) != layout.first_rows.end() ||
+      std::ranges::any_of(candidates, [&](std::size_t column) { return says_what_rows_are(layout.headers[column]); });
+  file.hold_in_memory(has_reason ? file.room : kShortFile);
+  if (!has_reason && !file.source.lines) return {};
+  const Names names(file, candidates);
+  Key key;
   if (named && std::ranges::count(candidates, *named) > 0) {
     key.is_certain = named == column_named(layout, {"register", "registre"});
     if (key.is_certain || (layout.contents[*named] == Content::text && names.count_of(*named) > 1))

@@ -157,7 +157,10 @@ void let_tariffs_take_turns(TableFile& file) {
     const auto fills_several = [&](const Cells& row) {
       return std::ranges::count_if(tariffs, [&](std::size_t column) { return !row[column].empty(); }) > 1;
     };
-    if (tariffs.size() < 2 || std::ranges::any_of(file.layout.first_rows, fills_several)) continue;
+    constexpr std::size_t kMostTariffs = 8;
+    if (tariffs.size() < 2 || tariffs.size() > kMostTariffs ||
+        std::ranges::any_of(file.layout.first_rows, fills_several))
+      continue;
     for (const std::size_t column : tariffs) {
       file.channels[column].doubtful = false;
       file.cells[column].holds_number = true;

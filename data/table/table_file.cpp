@@ -75,8 +75,8 @@ class Pass {
   /// A closing row may have summed the Unix times too.
   bool is_total(const RowReader& rows) const {
     const std::string_view first = rows.cell(0);
-    return !first.empty() && is_letter(first[0]) && file_.layout.contents[0] != Content::text &&
-           mentions(first, Topic::total);
+    return !first.empty() && is_letter(first[0]) && file_.layout.time_column != 0 &&
+           file_.layout.contents[0] != Content::text && mentions(first, Topic::total);
   }
 
   Stamp start_of_period(const RowReader& rows, const Stamp& date) {
@@ -222,9 +222,9 @@ void TableFile::hold(std::shared_ptr<const std::string> text) {
   source.lines = Lines{*text_};
 }
 
-void TableFile::hold_in_memory() {
+void TableFile::hold_in_memory(std::size_t most) {
   if (source.lines) return;
-  if (std::optional<std::string> whole = read_whole(source.file, room))
+  if (std::optional<std::string> whole = read_whole(source.file, std::min(most, room)))
     hold(std::make_shared<const std::string>(std::move(*whole)));
 }
 

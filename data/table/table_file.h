@@ -2,6 +2,7 @@
 
 // The general table reader. A vendor's or a data set's format is no more than a change to its public settings.
 
+#include <cstdint>
 #include <functional>
 #include <set>
 
@@ -50,7 +51,7 @@ class TableFile : public Recording {
 
   /// For a format that has to skim all the rows before it knows its channels. If the file fits in `room`, it is kept,
   /// and so read only once.
-  void hold_in_memory();
+  void hold_in_memory(std::size_t most = SIZE_MAX);
   /// Reads this text in place of the file's own.
   void hold(std::shared_ptr<const std::string> text);
   std::size_t room = 0;

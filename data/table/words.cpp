@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <string>
 #include <vector>
 
@@ -48,8 +49,13 @@ bool mentions(std::string_view text, Topic topic) {
     std::ranges::replace_if(signs, [](char c) { return c != '+' && c != '-' && !is_letter(c) && c > 0; }, ' ');
     words.append("| ").append(signs).append(" ");
   }
-  return std::ranges::any_of(topics[static_cast<std::size_t>(topic)],
-                             [&](const std::string& pattern) { return words.find(pattern) != std::string::npos; });
+  // Nearly every pattern fails on a letter that the text lacks, which is far quicker to look up than to search for.
+  std::bitset<256> letters;
+  for (const unsigned char letter : words) letters[letter] = true;
+  return std::ranges::any_of(topics[static_cast<std::size_t>(topic)], [&](const std::string& pattern) {
+    return std::ranges::all_of(pattern, [&](unsigned char letter) { return letters[letter]; }) &&
+           words.find(pattern) != std::string::npos;
+  });
 }
 
 }  // namespace wattsplit::inline data
