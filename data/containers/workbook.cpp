@@ -13,7 +13,7 @@
 #include "data/table/bytes.h"
 #include "data/table/layout.h"
 #include "data/table/numbers.h"
-#include "data/table/stamps.h"
+#include "data/table/sample.h"
 #include "data/table/words.h"
 #include "support/error.h"
 
@@ -146,14 +146,25 @@ class Workbook {
   std::set<int> time_styles_;
 };
 
-/// The headers of a sheet's table. Nothing if it has no readings.
-std::optional<std::vector<std::string>> headers_in(const Source& source, const std::string& text) {
-  const std::string_view top = std::string_view(text).substr(0, text.rfind('\n', kTopBytes) + 1);
+struct Sheet {
+  std::string name;
+  std::string text;
+  std::optional<std::vector<std::string>> headers;  ///< Nothing if it has no table of readings.
+  Seconds step = 0;                                 ///< Between the times of its first two rows.
+};
+
+Sheet studied(const Source& source, Sheet sheet) {
   try {
-    return find_layout(source.file, top, {}).headers;
-  } catch (const InputError&) {
-    return std::nullopt;
+    const std::string_view top = std::string_view(sheet.text).substr(0, sheet.text.rfind('\n', kTopBytes) + 1);
+    const Layout layout = find_layout(source.file, top, {});
+    sheet.headers = layout.headers;
+    const auto clock = [&](std::size_t row) {
+      return stamp_in_any_order(layout.first_rows[row][layout.time_column]).value_or(Stamp()).clock;
+    };
+    if (layout.first_rows.size() >= 2) sheet.step = std::abs(clock(1) - clock(0));
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is a sheet of notes.
   }
+  return sheet;
 }
 
 }  // namespace
@@ -162,19 +173,13 @@ std::string workbook_as_csv(const Source& source, std::string& outflow) {
   const Workbook workbook(source.file);
   // A portal adds sheets of notes and of daily totals, and people keep a sheet for each month. So the longest table is
   // taken, with any others that have the same headers.
-  struct Sheet {
-    std::string name;
-    std::string text;
-    std::optional<std::vector<std::string>> headers;
-  };
   std::vector<Sheet> sheets;
   std::size_t bytes = 0;
   for (const auto& [name, part] : workbook.sheets) {
     std::string text = workbook.read_sheet(part);
     if ((bytes += text.size()) > kMaxConvertedBytes)
       throw InputError("{}: its sheets are past the limit of {} MiB", source.file.string(), kMaxConvertedBytes >> 20);
-    const auto headers = headers_in(source, text);
-    sheets.push_back({name, std::move(text), headers});
+    sheets.push_back(studied(source, {name, std::move(text)}));
   }
   if (sheets.empty()) throw InputError("{}: the workbook has no sheet", source.file.string());
   // A sheet called "Export" is mostly just the file's own, unless another is called "Import".
@@ -192,7 +197,8 @@ std::string workbook_as_csv(const Source& source, std::string& outflow) {
   std::string text;
   for (const Sheet& sheet : sheets) {
     const bool is_alike = sheet.headers && sheet.headers == longest.headers && is_outflow(sheet) == is_outflow(longest);
-    if (is_alike || &sheet == &longest) text += sheet.text;
+    const bool is_of_totals = sheet.step >= kHour && sheet.step > 3 * longest.step / 2;
+    if ((is_alike && !is_of_totals) || &sheet == &longest) text += sheet.text;
   }
   return text;
 }

@@ -38,6 +38,11 @@ class Gatherer {
     batches.finish();
     result_.summary.rows = times_ == 0 ? 0 : log.rows;
     result_.summary.notes = std::move(log.notes);
+    if (result_.summary.stamps_end && !source_.stamps) {
+      result_.summary.notes.push_back(
+          fmt::format("{}: its times end their intervals, so each reading is moved to its start; {} overrides that",
+                      source_.file.string(), source_.setting("stamps")));
+    }
     result_.used_default_zone = log.used_default_zone;
     result_.offsets = std::move(log.offsets);
     // A meter that is read several times a second has many rows to a time, and their mean is all that is wanted.

@@ -63,7 +63,7 @@ class Workbooks(Exports):
         return [["Readings"], [], [None, "Time", "Use (Wh)"], *([None, wall(r), r.imported] for r in home)]
 
     def test_the_sheet_of_readings_among_notes_and_totals(self):
-        totals = [["Day", "kWh"], [datetime(2024, 1, 15), 9], [datetime(2024, 1, 16), 8]]
+        totals = self.rows(readings(minutes=1440))
         for date1904 in (False, True):
             content = workbook({"Notes": [["Welcome"]], "Days": totals, "Readings": self.rows(self.home)}, date1904)
             self.assertEqual(self.assert_reads(self.write(content, "a.xlsx"))["format"], "workbook")

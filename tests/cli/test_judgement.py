@@ -7,7 +7,9 @@ import os
 import re
 import subprocess
 import sys
+import unittest
 from datetime import datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from faulty_homes import DAY, changed, homes, kwh_of, stamp
@@ -208,6 +210,21 @@ class Pace(Minutes):
             self.assertEqual(found["blank_steps"], 0)
             self.assertAlmostEqual(found["mains"]["kwh"], whole["mains"]["kwh"], delta=0.1)
             self.assertAlmostEqual(found["loads"]["fridge"]["kwh"], whole["loads"]["fridge"]["kwh"], delta=0.05)
+
+
+class Reading(Minutes):
+    @unittest.skipUnless(os.path.exists("/proc/self/io"), "needs the kernel's count of bytes read")
+    def test_a_plain_file_is_read_once_but_for_its_head(self):
+        def bytes_read(*words):
+            # A process inherits the counts of its children once they have ended.
+            before = int(Path("/proc/self/io").read_text().split()[1])
+            self.wattsplit(*words)
+            return int(Path("/proc/self/io").read_text().split()[1]) - before
+
+        self.wattsplit("simulate", "--days", 90, "--step", "1min", "--out", "long.csv")
+        more = (self.folder / "long.csv").stat().st_size - (self.folder / "minutes.csv").stat().st_size
+        for words in (["predict", "uk-homes", "--json"], ["profile"]):
+            self.assertLess(bytes_read(*words, "long.csv") - bytes_read(*words, "minutes.csv"), 1.1 * more)
 
 
 class Units(Minutes):
