@@ -114,6 +114,7 @@ std::vector<BlockSeries> link_blocks(const std::filesystem::path& file, const st
     std::ranges::copy(block.readings, std::back_inserter(series.readings));
   }
   std::vector<BlockSeries> all;
+  all.reserve(found.size());
   for (auto& entry : found) all.push_back(std::move(entry.second));
   return all;
 }

@@ -160,7 +160,7 @@ class JsonTable {
       if (value.is_primitive()) fields.emplace_back(key, text_of(value));
       if (!value.is_object()) continue;
       for (const auto& [inner, part] : value.items()) {
-        if (part.is_primitive()) fields.emplace_back(key + '.' + inner, text_of(part));
+        if (part.is_primitive()) fields.emplace_back(fmt::format("{}.{}", key, inner), text_of(part));
       }
     }
     add_row(fields);

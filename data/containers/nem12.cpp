@@ -95,8 +95,8 @@ class Nem12 {
     if (row.cells().size() < 2 + per_day_ || (!quality.empty() && !is_letter(quality[0])) ||
         (!row.cell(1 + per_day_).empty() && is_letter(row.cell(1 + per_day_)[0])))
       throw InputError("{}: the day does not have the {} readings that its 200 record promises", row.place(), per_day_);
-    if ((readings_ += per_day_) > kMostReadings)
-      throw InputError("{}: past the limit of {} readings", row.place(), kMostReadings);
+    readings_ += per_day_;
+    if (readings_ > kMostReadings) throw InputError("{}: past the limit of {} readings", row.place(), kMostReadings);
     day_ = &channel_->days[date->clock];
     day_->assign(row.cells().begin() + 2, row.cells().begin() + 2 + static_cast<std::ptrdiff_t>(per_day_));
     for (std::string& value : *day_) {

@@ -154,7 +154,8 @@ std::optional<std::string> unsplit_table_as_csv(const Source& source, std::strin
   for (RecordReader row = records_of(source, ','); row.next();) {
     const std::string_view line = row.cell(0);
     for (std::size_t at = 0; at < line.size(); at += line.substr(at).starts_with("\"\"") ? 2 : 1) text += line[at];
-    if ((text += '\n').size() > kMaxConvertedBytes)
+    text += '\n';
+    if (text.size() > kMaxConvertedBytes)
       throw InputError("{}: past the limit of {} MiB for a table that is all in one column", row.place(),
                        kMaxConvertedBytes >> 20);
   }

@@ -105,7 +105,8 @@ class Workbook {
     read_xml(part, {.close = [&](std::string_view name, std::string_view text) {
                if (name == "t") string += text.substr(0, kLongestCell - string.size());
                if (name != "si") return;
-               if ((bytes += sizeof string + string.size()) > kMaxConvertedBytes)
+               bytes += sizeof(std::string) + string.size();
+               if (bytes > kMaxConvertedBytes)
                  throw InputError("{}: its text is past the limit of {} MiB", file_.string(), kMaxConvertedBytes >> 20);
                strings_.push_back(std::exchange(string, {}));
              }});
@@ -177,7 +178,8 @@ std::string workbook_as_csv(const Source& source, std::string& outflow) {
   std::size_t bytes = 0;
   for (const auto& [name, part] : workbook.sheets) {
     std::string text = workbook.read_sheet(part);
-    if ((bytes += text.size()) > kMaxConvertedBytes)
+    bytes += text.size();
+    if (bytes > kMaxConvertedBytes)
       throw InputError("{}: its sheets are past the limit of {} MiB", source.file.string(), kMaxConvertedBytes >> 20);
     sheets.push_back(studied(source, {name, std::move(text)}));
   }

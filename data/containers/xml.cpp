@@ -32,9 +32,11 @@ class XmlReader {
     std::vector<char> block(kBlock);
     for (std::size_t count = 1, total = 0; count > 0;) {
       count = stream.read(block);
-      if ((total += count) > kMaxXmlBytes)
+      total += count;
+      if (total > kMaxXmlBytes)
         throw InputError("{}: past the limit of {} GiB of XML", file_.string(), kMaxXmlBytes >> 30);
-      if ((since_tag_ += count) > kMaxLineBytes + kBlock)
+      since_tag_ += count;
+      if (since_tag_ > kMaxLineBytes + kBlock)
         throw InputError("{}: a tag or a text is past the limit of {} bytes", place(), kMaxLineBytes);
       if (XML_Parse(parser_.get(), block.data(), static_cast<int>(count), count == 0) == XML_STATUS_OK) continue;
       if (fault_) std::rethrow_exception(fault_);

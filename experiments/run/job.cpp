@@ -120,7 +120,7 @@ void test_and_save(const Experiment& experiment, const SavedModel& saved, const 
 std::optional<JobResult> earlier_result(const std::filesystem::path& file, const Job& job, Console& console) {
   if (!std::filesystem::exists(file)) return std::nullopt;
   try {
-    const JobResult result =
+    JobResult result =
         in_context(job.name, [&] { return jobs::parse_checked(read_file(file, 1 << 30)).get<JobResult>(); });
     if (job.trial == 0) SavedModel::read(RunFiles{job.folder}.model(job.name));
     return result;
