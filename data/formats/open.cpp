@@ -43,7 +43,7 @@ fs::path file_of_house(const Source& source, const Paths& files) {
 Paths tables_among(const Source& source, const Paths& files) {
   const Paths ampds = named(files, [](const std::string& name) { return name.starts_with("electricity_p."); });
   if (!ampds.empty()) return {ampds[0]};
-  const Paths tables = named(files, [](const std::string& name) { return name.find(".csv") != std::string::npos; });
+  Paths tables = named(files, [](const std::string& name) { return name.find(".csv") != std::string::npos; });
   const Paths refit = named(tables, [&](const std::string& name) {
     return number_after(name, source.dataset == Dataset::refit ? "house" : "clean_house").has_value();
   });

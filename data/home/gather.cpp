@@ -81,6 +81,7 @@ class FilePass {
 
   void request_candidates(const Source& source, const SourceColumn& column) {
     std::vector<std::size_t> taken;
+    taken.reserve(requests_.size());
     for (const ChannelRequest& other : requests_) taken.push_back(other.channel);
     std::vector<Term> terms;
     for (const std::size_t channel : mains_candidates(catalogue_, taken)) terms.push_back({channel});
@@ -99,6 +100,7 @@ class FilePass {
                                              SourceReadings& file) {
     std::vector<ChannelReadings*> mains = find_mains(source, std::move(candidates)), outflows;
     std::vector<std::string> headers;
+    headers.reserve(mains.size());
     for (const ChannelReadings* column : mains) headers.push_back(column->channel.header);
     if (std::exchange(readings_.found_mains, headers) == headers) return mains;  // As in the file before.
     readings_.notes_on_finding.push_back(note_on_mains(source, mains));
@@ -117,6 +119,7 @@ class FilePass {
   void add_column(const Plan& plan, SourceReadings& file) {
     const auto& [source, column, first_request, terms] = plan;
     std::vector<ChannelReadings*> channels;
+    channels.reserve(terms.size());
     for (std::size_t i = 0; i < terms.size(); ++i) channels.push_back(&file.channels[first_request + i]);
     if (column->is_to_be_found()) channels = choose_mains(*source, channels, file);
     if (column->optional && channels[0]->readings() == 0) return;

@@ -197,7 +197,7 @@ void judge_sum_of_loads(const Frame& frame, const Home& home) {
 void judge_sub_meter(const MeterSum& load, const MeterSum& mains) {
   const Meter &meter = *load.addends[0].meter, &whole = *mains.addends[0].meter;
   const bool may_share_unit = !meter.states_unit() && whole.unit() >= Unit::kw && whole.unit() != Unit::wh;
-  if (!may_share_unit || !(meter.highest_watts() > 0 && meter.highest_watts() < kLeastHomeWatts)) return;
+  if (!may_share_unit || meter.highest_watts() <= 0 || meter.highest_watts() >= kLeastHomeWatts) return;
   throw InputError("{} states no unit, and never reaches {} beside a mains in {}; put its unit in its header, or {}",
                    load.place(), kLeastHomeWatts, unit_name(whole.unit()),
                    load.source->advice("unit", "W, kW, Wh or kWh"));

@@ -20,7 +20,7 @@ using Cells = std::vector<std::string>;
 std::optional<std::string> zone_named_in(std::string_view text) {
   for (std::size_t first = 0, end = 0; first < text.size(); first = end + 1) {
     end = std::min(text.find_first_of(" ()[],;=", first), text.size());
-    const std::string word(text.substr(first, end - first));
+    std::string word(text.substr(first, end - first));
     const std::string lower = lower_case(word);
     if (lower.ends_with("_utc") || lower.starts_with("utc_")) return "UTC";
     if (lower.starts_with("utc") || lower.starts_with("gmt")) {

@@ -139,7 +139,7 @@ DecimalMark RowReader::search_decimal_mark(std::string_view cell) const {
   // Those who group thousands with points do not part cells with commas, so there a look at the head is enough.
   const bool likely_point = layout_.separator == ',' && cell.find(',') == std::string_view::npos;
   constexpr std::size_t kLinesOfHead = 4000;
-  for (RowReader rows(source_, layout_, {}); rows.next() && !(likely_point && rows.line() > kLinesOfHead);) {
+  for (RowReader rows(source_, layout_, {}); rows.next() && (!likely_point || rows.line() <= kLinesOfHead);) {
     for (const std::size_t column : columns_) {
       const std::optional<Measurement> quantity = split_quantity(rows.cell(column));
       if (const auto mark = mark_shown_by(quantity ? quantity->number : rows.cell(column))) return *mark;

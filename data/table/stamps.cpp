@@ -272,7 +272,8 @@ std::optional<Stamp> parse_stamp(std::string_view text, DateOrder order) {
   }
   if (!stamp || text.empty()) return stamp;
   skip_spaces_and(text, ",(");
-  if (std::string_view rest = text; is_weekday(consume_letters(rest)) || consume_word(rest = text, "at ")) {
+  std::string_view rest = text;
+  if (const std::string_view word = consume_letters(rest); is_weekday(word) || lower_case(word) == "at") {
     skip_spaces_and(text = rest, ",)");
     if (text.empty()) return stamp;
   }

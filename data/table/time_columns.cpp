@@ -136,6 +136,7 @@ void find_time_columns(Layout& layout, std::optional<std::size_t> named) {
     if (std::ranges::any_of(row, is_stamp)) rows.push_back(&row);
   }
   std::vector<ColumnKind> kinds;
+  kinds.reserve(layout.headers.size());
   for (const std::string& header : layout.headers) kinds.push_back(kind_of(rows, kinds.size(), header));
   for (std::size_t column = 0; column < kinds.size(); ++column) {
     for (std::size_t twin = 0; kinds[column].stamps && twin < kinds.size(); ++twin) {
