@@ -5,7 +5,6 @@
 
 #include "data/frame.h"
 #include "data/table/appender.h"
-#include "data/table/relay.h"
 #include "data/table/rows.h"
 #include "data/table/text.h"
 #include "data/table/words.h"
@@ -29,7 +28,7 @@ class Pass {
         is_long_(!file.series_columns.empty()),
         log_(log),
         values_(wanted.size(), kMissing) {
-    if (!is_long_) relay_.emplace(appenders_.emplace_back(batches, file.first_column, wanted.size()), wanted.size());
+    if (!is_long_) appenders_.emplace_back(batches, file.first_column, wanted.size());
     for (std::size_t i = 0; i < wanted.size(); ++i) {
       const std::optional<std::size_t> channel = file.find(wanted[i].header);
       const Cell* cell = cells_.emplace_back(channel ? &file.cells[*channel] : nullptr);
@@ -57,7 +56,6 @@ class Pass {
         add_row(rows, file_.layout.period_column ? start_of_period(rows, *stamp) : *stamp);
       }
     }
-    if (relay_) relay_->finish();
     if (log_.rows == rows_before && footer_rows_ > 0) throw InputError("{}", footer_fault_);
     if (footer_rows_ > 0) note(fmt::format("left out the last {} row(s), which have no time", footer_rows_));
     if (distrusted_ > 0)
@@ -113,7 +111,7 @@ class Pass {
       } else {
         for (std::size_t i = 0; i < cells_.size(); ++i) values_[i] = cells_[i] ? reading(rows, i) : kMissing;
       }
-      append(*relay_, rows, stamp, values_);
+      append(appenders_[0], rows, stamp, values_);
     } else if (const auto fed = fed_by_.find(rows.joined(file_.series_columns)); fed != fed_by_.end()) {
       for (const std::size_t i : fed->second) {
         const double value = reading(rows, i) * (cells_[i]->series == fed->first ? 1 : 0);
@@ -129,7 +127,7 @@ class Pass {
     return number == cell.missing || number == wanted_[i].missing ? kMissing : number * cell.scale + cell.offset;
   }
 
-  void append(auto& appender, const RowReader& rows, const Stamp& stamp, std::span<const double> values) {
+  void append(Appender& appender, const RowReader& rows, const Stamp& stamp, std::span<const double> values) {
     const Seconds stated = stamp.clock - stamp.utc_offset.value_or(0);
     if (file_.source.wall_clock_from && stamp.clock >= *file_.source.wall_clock_from * kDay) {
       const ClockInstants by_wall = wall_clock_.instants_of(stamp.clock);
@@ -192,7 +190,6 @@ class Pass {
   std::size_t distrusted_ = 0;
   std::size_t footer_rows_ = 0;
   std::string footer_fault_;
-  std::optional<Relay> relay_;  ///< To the one appender.
 };
 
 }  // namespace
