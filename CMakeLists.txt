@@ -26,6 +26,7 @@ endif()
 
 if(WATTSPLIT_TESTS)
   enable_testing()
+  add_subdirectory(experiments/household)
   add_subdirectory(tests)
   add_subdirectory(bench)
   add_subdirectory(examples)

@@ -8,6 +8,7 @@
 
 #include "cli/output.h"
 #include "data/weather/temperature.h"
+#include "home/fleet/fleet.h"
 #include "models/session.h"
 #include "support/jobs/cluster.h"
 #include "support/json.h"
@@ -55,5 +56,9 @@ std::map<std::string, std::vector<std::string>> parse_columns(const std::vector<
 
 void add_temperature_unit_option(CLI::App& command, std::optional<TemperatureScale>& scale);
 void add_force_flag(CLI::App& command, bool& force);
+void add_price_option(CLI::App& command, std::optional<double>& price);
+
+/// Ends a command on many homes: prints the tally, if this rank has it, and throws InputError if any home failed.
+void conclude_fleet(const std::optional<home::HomesTally>& tally, const std::filesystem::path& out, Context& context);
 
 }  // namespace wattsplit::cli

@@ -70,4 +70,20 @@ void add_force_flag(CLI::App& command, bool& force) {
   command.add_flag("--force", force, "Replace a file that is not an earlier output of the same kind");
 }
 
+void add_price_option(CLI::App& command, std::optional<double>& price) {
+  command.add_option("--price", price, "Of a kWh, to print costs")->check([](const std::string& text) {
+    const double value = std::strtod(text.c_str(), nullptr);
+    return value >= 0 && value <= 1e9 ? "" : "give a number from 0 up, such as 0.28";
+  });
+}
+
+void conclude_fleet(const std::optional<home::HomesTally>& tally, const std::filesystem::path& out, Context& context) {
+  context.cluster.reset();  // The ranks part in good order, whatever the exit status.
+  if (!tally) return;
+  const std::string summary = (out / "summary.csv").string();
+  print(fmt::format("{} home(s) done, {} done before, {} failed. The summary is in {}\n", tally->done,
+                    tally->done_before, tally->failed, summary));
+  if (tally->failed > 0) throw InputError("{} home(s) failed; {} has the reasons", tally->failed, summary);
+}
+
 }  // namespace wattsplit::cli

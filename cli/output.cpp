@@ -1,5 +1,8 @@
 #include "cli/output.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <array>
 #include <cstring>
 #include <fstream>
@@ -54,6 +57,13 @@ void refuse_to_destroy(std::string_view option, const std::string& file, OutputK
 
 }  // namespace
 
+bool is_standard_output(const std::string& out) {
+  struct stat named{}, standard{};
+  return out.empty() || out == "-" ||
+         (::stat(out.c_str(), &named) == 0 && !S_ISCHR(named.st_mode) && ::fstat(STDOUT_FILENO, &standard) == 0 &&
+          named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
+}
+
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     throw std::runtime_error(fmt::format("cannot write the output: {}", std::strerror(errno)));
@@ -74,6 +84,14 @@ void Output::commit() {
   if (!file_) return;
   file_->label(name_of(kind_));
   file_->commit();
+}
+
+ResultFiles::ResultFiles(const std::string& out, const std::string& report, bool prints_json, bool force, const Names& inputs)
+    : csv("--out", is_standard_output(out) ? "" : out, OutputKind::predictions, force, inputs),
+      page("--report", report, OutputKind::page, force, inputs) {
+  const auto place = [](const std::string& file) { return fs::weakly_canonical(fs::absolute(file)); };
+  if (!report.empty() && !out.empty() && place(report) == place(out)) throw InputError("--report {}: --out names the same file", report);
+  if (prints_json && !out.empty() && is_standard_output(out)) throw InputError("--json takes standard output, so --out has to name a file");
 }
 
 }  // namespace wattsplit::cli

@@ -37,4 +37,18 @@ class Output {
   std::optional<AtomicFile> file_;
 };
 
+/// True also of an empty name, and of "-".
+bool is_standard_output(const std::string& out);
+
+/// The estimates step by step and the page, from the values of --out and --report.
+struct ResultFiles {
+  /// Throws InputError as Output does, and if two results would go to one place.
+  ResultFiles(const std::string& out, const std::string& report, bool prints_json, bool force, const Names& inputs);
+
+  void commit() { csv.commit(), page.commit(); }
+
+  Output csv;
+  Output page;
+};
+
 }  // namespace wattsplit::cli

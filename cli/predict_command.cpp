@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cstring>
@@ -45,13 +44,6 @@ struct PredictOptions {
   }
 };
 
-bool is_standard_output(const std::string& out) {
-  struct stat named{}, standard{};
-  return out.empty() || out == "-" ||
-         (::stat(out.c_str(), &named) == 0 && !S_ISCHR(named.st_mode) && ::fstat(STDOUT_FILENO, &standard) == 0 &&
-          named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
-}
-
 void say_energy(const home::Energy& energy, const home::EnergyLabels& labels, Console& console) {
   std::string text = home::format_energy(energy, labels);
   text.pop_back();
@@ -63,17 +55,8 @@ void predict_files(const PredictOptions& options, const SavedModel& saved, Conso
   if (std::ranges::count(options.files, "-") > 0) throw InputError("to read standard input, add --follow");
   Names inputs = options.files;
   inputs.push_back(options.model);
-  const auto place = [](const std::string& file) {
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(file));
-  };
-  if (!options.report.empty() && !options.out.empty() && place(options.report) == place(options.out))
-    throw InputError("--report {}: --out names the same file", options.report);
-  const bool csv_is_printed = is_standard_output(options.out) && !(options.json && options.out.empty());
-  if (csv_is_printed && options.json) throw InputError("--json takes standard output, so --out has to name a file");
-
-  Output csv("--out", is_standard_output(options.out) ? "" : options.out, OutputKind::predictions, options.force,
-             inputs);
-  Output page("--report", options.report, OutputKind::page, options.force, inputs);
+  ResultFiles results(options.out, options.report, options.json, options.force, inputs);
+  const bool csv_is_printed = is_standard_output(options.out) && !options.json;
   const home::EnergyLabels labels{saved.targets(), options.price};
   const Machine machine = Machine::choose(options.machine.device, options.machine.threads, 1, console);
   home::PreparedHome prepared = home::read_home(saved, options.request());
@@ -89,12 +72,12 @@ void predict_files(const PredictOptions& options, const SavedModel& saved, Conso
         const bool is_first = energy.steps == 0;
         for (const std::string& note : is_first ? frame.notes : Names()) console.say("note: " + note);
         if (csv_is_printed || !options.out.empty())
-          write_predictions({&piece, 1}, labels.targets, [&](std::string_view text) { csv.write(text); }, is_first);
+          write_predictions({&piece, 1}, labels.targets, [&](std::string_view text) { results.csv.write(text); }, is_first);
         energy.add(piece, frame);
         if (loads) loads->add(piece);
       });
   if (loads) {
-    page.write(loads
+    results.page.write(loads
                    ->finish(std::filesystem::path(options.files[0]).filename().string(),
                             {{"Model", options.model},
                              {"Files", fmt::to_string(fmt::join(options.files, ", "))},
@@ -102,8 +85,7 @@ void predict_files(const PredictOptions& options, const SavedModel& saved, Conso
                              {"wattsplit", kVersion}})
                    .html());
   }
-  csv.commit();
-  page.commit();
+  results.commit();
 
   if (csv_is_printed) return say_energy(energy, labels, console);
   if (!options.json) return print(home::format_energy(energy, labels));
@@ -151,14 +133,7 @@ void predict_stream(const PredictOptions& options, const SavedModel& saved, Cont
 void predict_folder(const PredictOptions& options, const SavedModel& saved, Context& context) {
   if (options.out.empty() || options.out == "-") throw InputError("--homes needs a folder to write, as --out");
   const Session session = options.machine.start_session(context);
-  const std::optional<home::HomesTally> tally = home::predict_homes(
-      saved, {options.homes, options.out, options.request(), options.price, options.summary_only}, session);
-  context.cluster.reset();  // The ranks part in good order, whatever the exit status.
-  if (!tally) return;
-  const std::string summary = (std::filesystem::path(options.out) / "summary.csv").string();
-  print(fmt::format("{} home(s) done, {} done before, {} failed. The summary is in {}\n", tally->done,
-                    tally->done_before, tally->failed, summary));
-  if (tally->failed > 0) throw InputError("{} home(s) failed; {} has the reasons", tally->failed, summary);
+  conclude_fleet(home::predict_homes(saved, {options.homes, options.out, options.request(), options.price, options.summary_only}, session), options.out, context);
 }
 
 }  // namespace
@@ -175,10 +150,7 @@ void add_predict_command(CLI::App& app, Context& context) {
       ->allow_extra_args(false);
   CLI::Option* out = command.add_option("--out", options->out,
                                         "The CSV file to write, by default standard output; with --homes, a folder");
-  command.add_option("--price", options->price, "Of a kWh, to print costs")->check([](const std::string& text) {
-    const double price = std::strtod(text.c_str(), nullptr);
-    return price >= 0 && price <= 1e9 ? "" : "give a number from 0 up, such as 0.28";
-  });
+  add_price_option(command, options->price);
   CLI::Option* report = command.add_option("--report", options->report, "An HTML page to write");
   CLI::Option* json = command.add_flag("--json", options->json, "Print the kWh as JSON, and no CSV unless to --out");
   CLI::Option* homes = command.add_option("--homes", options->homes, "A folder with a file or a folder for each home")

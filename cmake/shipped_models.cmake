@@ -1,10 +1,11 @@
-# Defines shipped_models() of models/shipped_models.h. The assembler takes each file in as it is.
+# Defines shipped_file() of models/shipped_models.h. The assembler takes each file in as it is.
 
-file(GLOB shipped_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/shipped/*.safetensors)
+file(GLOB shipped_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/shipped/*.safetensors
+     ${PROJECT_SOURCE_DIR}/models/shipped/calibration.json)
 set(shipped_blobs "")
 set(shipped_entries "")
 foreach(file ${shipped_files})
-  cmake_path(GET file STEM name)
+  cmake_path(GET file FILENAME name)
   string(MAKE_C_IDENTIFIER wattsplit_shipped_${name} symbol)
   string(APPEND shipped_blobs "WATTSPLIT_BLOB(${symbol}, \"${file}\");\n")
   string(APPEND shipped_entries "{\"${name}\", {${symbol}, ${symbol}_end}}, ")

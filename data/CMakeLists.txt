@@ -27,7 +27,7 @@ wattsplit_library(data
   table/memory_table.cpp table/numbers.cpp table/recording.cpp table/records.cpp table/remarks.cpp table/rows.cpp
   table/sample.cpp table/stamps.cpp table/strays.cpp table/table.cpp table/table_file.cpp table/text.cpp
   table/text_stream.cpp table/time_columns.cpp table/words.cpp
-  time/calendar.cpp time/holidays.cpp time/time.cpp time/zone.cpp
+  time/calendar.cpp time/holidays.cpp time/place.cpp time/time.cpp time/zone.cpp
   weather/gauge.cpp weather/interpolate.cpp weather/series.cpp weather/temperature.cpp)
 wattsplit_embed(wattsplit_data dialects.json dialect_table data)
 wattsplit_embed(wattsplit_data vocabulary.json vocabulary_table data)

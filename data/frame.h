@@ -102,6 +102,7 @@ struct Frame {
   UnplacedEnergy unplaced;              ///< Of the mains.
   std::optional<GridFlows> grid_flows;  ///< Where that is not the mains itself.
   std::map<std::string, WeatherFacts> weather;
+  bool counts_coarsely = false;  ///< The mains moves in units so large that it mostly reads 0.
   bool states_units = true;  ///< Each power column's unit was stated or given.
 
   /// For each row, or else empty: an input that a model needs has no reading for long around it.

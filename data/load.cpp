@@ -85,6 +85,7 @@ std::vector<Unsound> judge(const Home& home, const HomeReadings& readings, Secon
   std::ranges::copy(judgement.notes, std::back_inserter(frame.notes));
   std::ranges::copy(judgement.unsound, std::back_inserter(frame.unsound));
   frame.undecided_from = judgement.undecided_from;
+  frame.counts_coarsely = judgement.counts_coarsely;
   frame.suspicion = judgement.suspicion;
   return std::move(judgement.unsound);
 }

@@ -59,6 +59,7 @@ struct SourceColumn {
 struct Lines {
   std::string_view text;
   std::size_t first = 1;  ///< The first one's number.
+  bool is_whole_file = false;  ///< No more will come, so they may be in any layout that a file may.
 };
 
 /// One file, a run of like files, or one house of a data set. Whatever is left unset is taken from the files.

@@ -12,14 +12,26 @@
 namespace wattsplit::inline models {
 namespace {
 
-SavedModel parse_shipped(const ShippedModel& shipped) {
-  SavedModel saved = SavedModel::parse(Safetensors::parse(shipped.bytes));
-  Json source{{"file", ""}, {"columns", Json::object()}};
-  for (const std::string& name : columns_for(saved.inputs())) source["columns"][name] = name;
-  const Json home{{"step", format_duration(saved.step())}, {"sources", Json::array({source})}};
-  saved.description["homes"] = Json::array({home});
-  saved.description["excluded"] = Json::array();
-  saved.description["follows_stamps"] = true;
+constexpr const char* kUkHomes = "uk-homes";
+
+/// It is the shipped network of appliances, cut down to its first five.
+SavedModel uk_homes() {
+  constexpr int64_t kKept = 5;
+  Safetensors stored = Safetensors::parse(shipped_file("appliances.safetensors"));
+  Json description = parse_json(stored.metadata.at("wattsplit"));
+  Json& targets = description.at("targets");
+  const auto all = std::ssize(targets);
+  targets.erase(targets.begin() + kKept, targets.end());
+  description["follows_stamps"] = true;
+  for (const char* name : {"power.weights", "power.bias", "gate.weights", "gate.bias", "standby"}) {
+    Array& head = stored.arrays.at(name);  // [rows, targets]
+    int64_t place = 0;
+    std::erase_if(head.values, [&](float) { return place++ % all >= kKept; });
+    head.shape.back() = kKept;
+  }
+  stored.metadata["wattsplit"] = description.dump();
+  stored.metadata.erase("sha256");
+  SavedModel saved = SavedModel::parse(stored);
   saved.shipped = true;
   return saved;
 }
@@ -49,12 +61,8 @@ SavedModel SavedModel::parse(const Safetensors& stored) {
 SavedModel SavedModel::read(const std::filesystem::path& file) {
   if (std::error_code ignored;
       !std::filesystem::exists(file, ignored) || std::filesystem::is_directory(file, ignored)) {
-    std::string names;
-    for (const ShippedModel& shipped : shipped_models()) {
-      if (file == shipped.name) return parse_shipped(shipped);
-      names += fmt::format("{}{}", names.empty() ? "; those are " : ", ", shipped.name);
-    }
-    throw InputError("{}: there is no such file, and no shipped model of that name{}", file.string(), names);
+    if (file == kUkHomes) return uk_homes();
+    throw InputError("{}: there is no such file, and the shipped model is {}", file.string(), kUkHomes);
   }
   const Safetensors stored = Safetensors::read(file);
   return in_context(file.string(), [&] { return parse(stored); });

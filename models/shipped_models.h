@@ -1,17 +1,12 @@
 #pragma once
 
-// The files in models/shipped/, which cmake/shipped_models.cmake compiles into the program.
+// The weights and the calibration in models/shipped/, which cmake/shipped_models.cmake compiles into the program.
 
 #include <string_view>
-#include <vector>
 
 namespace wattsplit::inline models {
 
-struct ShippedModel {
-  std::string_view name;  ///< The file's, without ".safetensors".
-  std::string_view bytes;
-};
-
-std::vector<ShippedModel> shipped_models();
+/// The bytes of the file with that name. Throws std::out_of_range if there is none.
+std::string_view shipped_file(std::string_view name);
 
 }  // namespace wattsplit::inline models

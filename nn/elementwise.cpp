@@ -57,6 +57,12 @@ Tensor activate(Tape& tape, const Tensor& x, Activation activation) {
   return y;
 }
 
+Tensor stop_gradient(Tape& tape, const Tensor& x) {
+  Tensor y = tape.result(x.shape());
+  tape.run(Elementwise{.a = x.view(), .out = {y.view()}});
+  return y;
+}
+
 void undo_activation(Tape& tape, Activation activation, const Tensor& y, const View& dy) {
   if (activation == Activation::none) return;
   tape.run(Elementwise{.function = Function::slope, .a = dy, .b = y.view(), .out = {dy}, .activation = activation});

@@ -17,6 +17,16 @@ Tensor activate(Tape& tape, const Tensor& x, Activation activation);
 /// For fused ops: turns dy into the gradient before the activation that gave y, in place.
 void undo_activation(Tape& tape, Activation activation, const Tensor& y, const View& dy);
 
+/// The same values, through which no gradient flows back.
+Tensor stop_gradient(Tape& tape, const Tensor& x);
+
+// along_time.cpp
+
+/// [batch, 1, channels]
+Tensor mean_over_time(Tape& tape, const Tensor& x);
+/// From [batch, 1, channels] to [batch, steps, channels].
+Tensor repeat_over_time(Tape& tape, const Tensor& x, int steps);
+
 // shapes.cpp. Slices and reshapes share their input's memory where they can.
 
 Tensor reshape(Tape& tape, const Tensor& x, const Shape& shape);

@@ -4,7 +4,7 @@ find_package(nanobind CONFIG REQUIRED)
 
 # The module holds the command line too, so that a wheel carries the engine once.
 nanobind_add_module(python_core NB_SUPPRESS_WARNINGS PROTECT_STACK NOMINSIZE
-  core/crossing.cpp core/experiments.cpp core/models.cpp core/module.cpp core/readings.cpp core/search.cpp core/task.cpp)
+  core/crossing.cpp core/experiments.cpp core/models.cpp core/module.cpp core/profiles.cpp core/readings.cpp core/search.cpp core/task.cpp)
 target_link_libraries(python_core PRIVATE wattsplit::cli wattsplit::home wattsplit::experiments)
 # Our libraries, and the CUDA runtime, stay private: another module in the process may have its own.
 target_link_options(python_core PRIVATE LINKER:--exclude-libs,ALL)

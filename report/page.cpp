@@ -79,6 +79,8 @@ Page::Page(const std::string& title, const std::string& subtitle) {
 
 void Page::section(const std::string& title) { blocks_.push_back(block_text({{"kind", "section"}, {"title", title}})); }
 
+void Page::lead(const std::string& text) { blocks_.push_back(block_text({{"kind", "lead"}, {"text", text}})); }
+
 void Page::paragraph(const std::string& text) {
   blocks_.push_back(block_text({{"kind", "paragraph"}, {"text", text}}));
 }
@@ -110,7 +112,10 @@ void Page::add(const Table& table) {
     shown.notes.push_back(fmt::format("These are the first {} of {} rows.", kMostTableRows, shown.rows.size() - 1));
     shown.rows.resize(kMostTableRows + 1);
   }
+  Json bars = Json::array();
+  for (const Bar& bar : shown.bars) bars.push_back({{"series", bar.series}, {"value", bar.value}, {"low", bar.low}, {"high", bar.high}});
   blocks_.push_back(block_text({{"kind", "table"},
+                                {"bars", bars},
                                 {"title", shown.title},
                                 {"rows", shown.rows},
                                 {"textColumns", shown.text_columns},

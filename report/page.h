@@ -30,6 +30,8 @@ class Page {
 
   /// Starts a part of the page, with an entry in its table of contents.
   void section(const std::string& title);
+  /// The main finding, in large type above the table of contents.
+  void lead(const std::string& text);
   void paragraph(const std::string& text);
   /// A paragraph that the reader must not miss.
   void notice(const std::string& text);

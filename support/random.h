@@ -22,6 +22,9 @@ class Random {
   /// In [0, 1).
   double uniform() { return static_cast<double>(engine_() >> 11) * 0x1p-53; }
   double uniform(double low, double high) { return low + (high - low) * uniform(); }
+  /// Its logarithm is uniform, so halving and doubling are as likely.
+  double log_uniform(double low, double high) { return low * std::pow(high / low, uniform()); }
+  bool chance(double probability) { return uniform() < probability; }
   /// A whole number in [0, end).
   int64_t below(int64_t end) { return static_cast<int64_t>(uniform() * static_cast<double>(end)); }
 

@@ -108,7 +108,7 @@ void unpack_container(Unpacked& table, bool is_a_workbook) {
 std::unique_ptr<Recording> open_file(const Source& source, std::string_view top, std::size_t room,
                                      bool is_a_workbook = false) {
   if (top.starts_with(kHdf5Signature) || source.dataset == Dataset::nilmtk) return open_nilmtk(source);
-  const bool is_stream = source.lines.has_value();
+  const bool is_stream = source.lines && !source.lines->is_whole_file;
   Unpacked table{source, top};
   if (!is_stream) unpack_container(table, is_a_workbook);
   if (RecordReader first(source.file, ' ', table.top);
@@ -157,7 +157,11 @@ std::string_view advice_to_part(const Source& source) {
 Recordings open_recordings(const Source& source) {
   if (source.opened) return {source.opened};
   if (source.memory) return {open_memory_table(source)};
-  if (source.lines) return {open_file(source, source.lines->text, 0)};
+  if (source.lines) {
+    const std::string_view text = source.lines->text;
+    const bool is_long = source.lines->is_whole_file && text.size() > kTopBytes;
+    return {open_file(source, is_long ? text.substr(0, text.rfind('\n', kTopBytes) + 1) : text, 0)};
+  }
   const auto is_labels = [](const std::string& name) { return name.ends_with("labels.dat"); };
   if (const auto top =
           is_labels(lower_case(source.file.string())) ? std::nullopt : read_top_of_single_file(source.file, kTopBytes))

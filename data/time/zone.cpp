@@ -44,11 +44,15 @@ constexpr auto kOldNames =
                                                              {"Europe/Kiev", "Europe/Kyiv"}});
 
 bool load_zone(const std::string& name, cctz::time_zone& zone) {
-  const auto old = std::ranges::find(kOldNames, name, [](const auto& entry) { return entry.first; });
-  return looks_like_iana_name(name) && cctz::load_time_zone(old == kOldNames.end() ? name : old->second, &zone);
+  return looks_like_iana_name(name) && cctz::load_time_zone(Zone::current_name(name), &zone);
 }
 
 }  // namespace
+
+std::string Zone::current_name(const std::string& name) {
+  const auto old = std::ranges::find(kOldNames, name, [](const auto& entry) { return entry.first; });
+  return old == kOldNames.end() ? name : old->second;
+}
 
 bool Zone::exists(const std::string& name) {
   cctz::time_zone zone;

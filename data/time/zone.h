@@ -31,6 +31,9 @@ class Zone {
   /// True of an IANA name.
   static bool exists(const std::string& name);
 
+  /// Today's name for an old one such as "US/Eastern"; any other as it is.
+  static std::string current_name(const std::string& name);
+
   /// The clock that a file's stamps show: each offset holds from its time on. It is UTC if they show no other. Its name
   /// lists the offsets, and it cannot tell `instants_of`.
   static Zone of_stamps(std::vector<StampOffset> offsets);

@@ -1,10 +1,11 @@
 #include "home/fleet/home_files.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "data/table/bytes.h"
-#include "support/error.h"
+#include "support/json.h"
 
 namespace wattsplit::home {
 namespace {
@@ -19,8 +20,7 @@ std::string home_name(const fs::directory_entry& entry) {
   return name.stem().string();
 }
 
-}  // namespace
-
+/// For each name, its entries: one, unless names clash.
 std::map<std::string, std::vector<std::string>> list_homes(const fs::path& folder) {
   std::map<std::string, std::vector<std::string>> homes;
   std::error_code error;
@@ -31,6 +31,21 @@ std::map<std::string, std::vector<std::string>> list_homes(const fs::path& folde
   if (error) throw InputError("--homes {}: cannot read it: {}", folder.string(), error.message());
   if (homes.empty()) throw InputError("--homes {}: there is no file in it", folder.string());
   return homes;
+}
+
+}  // namespace
+
+std::vector<Json> jobs_for_folder(const fs::path& folder, const std::vector<fs::path>& shared, const fs::path& out) {
+  const fs::path within = fs::weakly_canonical(fs::absolute(out)).lexically_relative(fs::weakly_canonical(fs::absolute(folder)));
+  if (!within.empty() && *within.begin() != "..")
+    throw InputError("--out {}: it lies within --homes, where it would be taken for a home", out.string());
+  std::vector<Json> jobs;
+  for (const auto& [name, entries] : list_homes(folder)) {
+    Json& job = jobs.emplace_back(Json{{"home", name}, {"entry", entries[0]}, {"stamp", stamp_of(folder / entries[0], shared)}});
+    const auto [first, last] = std::ranges::minmax(entries);
+    if (entries.size() > 1) job["error"] = fmt::format("{} and {} would share a result; rename one", first, last);
+  }
+  return jobs;
 }
 
 std::string stamp_of(const fs::path& home, const std::vector<fs::path>& shared) {

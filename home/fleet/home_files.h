@@ -1,16 +1,19 @@
 #pragma once
 
-// Which homes a folder holds, for `predict --homes`: each file in it is one, and so is each folder.
+// Which homes a folder holds: each file in it is one, and so is each folder.
 
 #include <filesystem>
-#include <map>
 #include <string>
 #include <vector>
 
+#include "support/json_fwd.h"
+
 namespace wattsplit::home {
 
-/// For each home's name, its entries in the folder: one, unless names clash. Throws InputError if there are none.
-std::map<std::string, std::vector<std::string>> list_homes(const std::filesystem::path& folder);
+/// A job for each home, as FleetWork::list gives them, with its "entry" in the folder. `shared` are files that all
+/// homes read. Throws InputError if there are no homes, or if the results would go to an `out` within the folder.
+std::vector<Json> jobs_for_folder(const std::filesystem::path& folder, const std::vector<std::filesystem::path>& shared,
+                                  const std::filesystem::path& out);
 
 /// A house of UK-DALE or REDD is read as a whole. Any other folder's files may each have their own layout.
 std::vector<std::filesystem::path> files_of_home(const std::filesystem::path& home);

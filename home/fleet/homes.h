@@ -1,9 +1,9 @@
 #pragma once
 
-// Applying one model to a folder of homes, across threads and MPI ranks.
+// Applying one model to a folder of homes.
 
+#include "home/fleet/fleet.h"
 #include "home/predict/match_files.h"
-#include "models/session.h"
 
 namespace wattsplit::home {
 
@@ -15,14 +15,7 @@ struct HomesRequest {
   bool summary_only = false;
 };
 
-struct HomesTally {
-  std::size_t done = 0;
-  std::size_t done_before = 0;  ///< By an earlier command, and left as they were.
-  std::size_t failed = 0;
-};
-
-/// A home with bad input is reported and the rest go on. Only rank 0 gets the tally. Throws Interrupted, after the
-/// homes under way are done, if the session is interrupted.
+/// As work_through.
 std::optional<HomesTally> predict_homes(const SavedModel& saved, const HomesRequest& request, const Session& session);
 
 }  // namespace wattsplit::home

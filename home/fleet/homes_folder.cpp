@@ -14,35 +14,18 @@ namespace {
 constexpr const char* kWorkName = "work.json";
 constexpr const char* kLogName = "homes.jsonl";
 
-std::string summary_row(const HomeOutcome& outcome, const EnergyLabels& labels) {
-  if (!outcome.error.empty()) {
-    const std::string blanks(labels.targets.size() + (labels.price ? 8 : 7), ',');
-    return fmt::format("{},failed{},{}\n", csv_text(outcome.name), blanks, csv_text(outcome.error));
-  }
-  const Energy& energy = outcome.energy;
-  return fmt::format("{},done,{},{},{},{},{:.3f},{:.3f},{:.3f},{:.3f},{}{}\n", csv_text(outcome.name),
-                     format_time(energy.from), format_time(energy.to), energy.steps, energy.blank_steps,
-                     energy.mains.used_kwh, energy.mains.exported_kwh, fmt::join(energy.load_kwh, ","),
-                     energy.unexplained_kwh(),
-                     labels.price ? fmt::format("{:.2f},", energy.mains.imported_kwh * *labels.price) : "",
-                     csv_text(fmt::to_string(fmt::join(outcome.notes, " | "))));
+std::string summary_row(const HomeOutcome& outcome, const SummaryForm& form) {
+  const bool is_done = outcome.error.empty();
+  const std::string notes = is_done ? fmt::to_string(fmt::join(outcome.results.at("notes").get<Names>(), " | ")) : outcome.error;
+  return fmt::format("{},{},{},{}\n", csv_text(outcome.name), is_done ? "done" : "failed",
+                     fmt::join(is_done ? form.cells(outcome.results) : Names(form.headers.size()), ","), csv_text(notes));
 }
 
 }  // namespace
 
 Json HomeOutcome::json() const {
-  Json json{{"home", name},
-            {"stamp", stamp},
-            {"error", error},
-            {"from", energy.from},
-            {"to", energy.to},
-            {"steps", energy.steps},
-            {"blank_steps", energy.blank_steps},
-            {"mains_kwh", energy.mains.used_kwh},
-            {"exported_kwh", energy.mains.exported_kwh},
-            {"imported_kwh", energy.mains.imported_kwh},
-            {"load_kwh", energy.load_kwh},
-            {"notes", notes}};
+  Json json{{"home", name}, {"stamp", stamp}, {"error", error}};
+  json.update(results);
   // JSON holds only UTF-8, and a file's name may be any bytes.
   if (dump_json(name).find("\uFFFD") != std::string::npos)
     json["home_bytes"] = std::vector<uint8_t>(name.begin(), name.end());
@@ -54,15 +37,14 @@ HomeOutcome HomeOutcome::from(const Json& json) {
   return {bytes.empty() ? json.at("home").get<std::string>() : std::string(bytes.begin(), bytes.end()),
           json.at("stamp"),
           json.at("error"),
-          {json.at("from"),
-           json.at("to"),
-           json.at("steps"),
-           json.at("blank_steps"),
-           {.used_kwh = json.at("mains_kwh"),
-            .imported_kwh = json.value("imported_kwh", json.at("mains_kwh")),
-            .exported_kwh = json.at("exported_kwh")},
-           json.at("load_kwh")},
-          json.at("notes")};
+          json};
+}
+
+// An id is any text, and must not lead out of the folder.
+std::filesystem::path HomesFolder::prediction_file(const std::filesystem::path& root, const std::string& home) {
+  std::string name;
+  for (const char letter : home) name += letter == '/' ? "%2F" : letter == '\0' ? "%00" : std::string(1, letter);
+  return root / "predictions" / (name + ".csv");
 }
 
 HomesFolder::HomesFolder(const std::filesystem::path& root, const Json& work)
@@ -88,12 +70,12 @@ void HomesFolder::add(HomeOutcome outcome) {
   outcomes_[std::string(outcome.name)] = std::move(outcome);
 }
 
-void HomesFolder::write_summary(const EnergyLabels& labels) const {
+void HomesFolder::write_summary(const SummaryForm& form) const {
   AtomicFile file(root_ / "summary.csv");
-  std::string header = "home,status,from,to,steps,blank_steps,mains_kwh,exported_kwh";
-  for (const std::string& target : labels.targets) header += "," + csv_text(target + "_kwh");
-  file.write(fmt::format("{},unexplained_kwh,{}notes\n", header, labels.price ? "mains_cost," : ""));
-  for (const auto& [name, outcome] : outcomes_) file.write(summary_row(outcome, labels));
+  std::string header = "home,status,";
+  for (const std::string& name : form.headers) header.append(csv_text(name)).append(",");
+  file.write(header + "notes\n");
+  for (const auto& [name, outcome] : outcomes_) file.write(summary_row(outcome, form));
   file.commit();
 }
 

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "home/breakdown/wording.h"
 #include "support/json.h"
 
 namespace wattsplit::home {
@@ -156,14 +157,39 @@ std::vector<std::string> thermal_sentences(const Profile& profile) {
   return sentences;
 }
 
-Json profile_json(const Profile& profile) {
+Names meter_sentences(const Profile& profile) {
+  const Totals& totals = profile.totals;
+  Names sentences;
+  if (totals.exported_kwh > 0 || totals.imported_kwh != totals.net_kwh)
+    sentences.push_back(fmt::format("The meter imported {:.1f} kWh and exported {:.1f} kWh.", totals.imported_kwh, totals.exported_kwh));
+  if (std::abs(totals.unplaced_kwh) >= 0.05)
+    sentences.push_back(fmt::format("It counted {:.1f} kWh in gaps between its readings, which are in Other.", totals.unplaced_kwh));
+  return sentences;
+}
+
+Names weather_sentences(const Profile& profile) {
+  if (!profile.thermal || (!profile.thermal->heating && !profile.thermal->cooling)) return {};
+  Names sentences = thermal_sentences(profile);
+  sentences.back() = "That counts all that follows the temperature, such as lights in winter.";
+  return sentences;
+}
+
+HomeReport::HomeReport(const Frame& frame, const household::HouseholdModels& models, const BreakdownOptions& options,
+                       const Hardware& hardware)
+    : breakdown(frame, models, options, hardware),
+      profile(make_profile(frame, breakdown.splitter().use())),
+      with_evidence(!models.is_shipped()) {
+  profile.notes.insert(profile.notes.end(), breakdown.notes.begin(), breakdown.notes.end());
+}
+
+Json HomeReport::json() const {
   Json waves;
   for (std::size_t n = 0; n < fsr::kComponents; ++n) {
     const WaveSummary& wave = profile.waves[n];
     waves[fsr::kComponentNames[n]] = {
         {"amplitude_watts", wave.amplitude_watts}, {"days", wave.days}, {"correlation", wave.correlation}};
   }
-  return {{"from", format_date(profile.first_day)},
+  Json json{{"from", format_date(profile.first_day)},
           {"to", format_date(profile.last_day)},
           {"timezone", profile.zone.name()},
           {"step_seconds", profile.grid.step},
@@ -177,12 +203,20 @@ Json profile_json(const Profile& profile) {
           {"fsr", waves},
           {"thermal", thermal_json(profile)},
           {"notes", profile.notes}};
+  json.update(breakdown_json(breakdown, with_evidence));
+  return json;
 }
 
-std::string format_profile(const Profile& profile) {
-  return fmt::format("{}\n\n{}\n{}\n\n{}\n{}", profile_span(profile), format_table(energy_rows(profile), 1),
-                     fmt::join(thermal_sentences(profile), "\n"), format_shapes(profile),
-                     format_table(wave_rows(profile), 1));
+std::string HomeReport::text() const {
+  if (!breakdown.splitter().sees_loads()) {
+    return fmt::format("{}\n\n{}{}\n{}\n\n{}\n{}", profile_span(profile), format_table(energy_rows(profile), 1),
+                       std::isnan(breakdown.cost) ? "" : fmt::format("The imports cost {:.2f}.\n", breakdown.cost),
+                       fmt::join(thermal_sentences(profile), "\n"), format_shapes(profile), format_table(wave_rows(profile), 1));
+  }
+  std::string text = fmt::format("{}\n{}\n\n{}", headline(breakdown), profile_span(profile), format_table(breakdown_rows(breakdown), 1));
+  for (const Names& sentences : {meter_sentences(profile), remarks_on(breakdown), weather_sentences(profile)})
+    text += sentences.empty() ? "" : fmt::format("\n{}\n", fmt::join(sentences, "\n"));
+  return fmt::format("{}\n{}", text, format_shapes(profile));
 }
 
 }  // namespace wattsplit::home

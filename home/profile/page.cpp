@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "home/breakdown/figures.h"
+#include "home/breakdown/wording.h"
 #include "home/profile/describe.h"
 
 namespace wattsplit::home {
@@ -74,10 +76,34 @@ report::Figure temperature_figure(const Profile& profile) {
   return {"temperature", "Energy against temperature", "Each point is a day.", {chart}};
 }
 
-}  // namespace
+void add_breakdown(report::Page& page, const Breakdown& breakdown, const Profile& profile) {
+  page.lead(headline(breakdown));
+  page.section("Where it goes");
+  report::Table table{.title = "The breakdown", .rows = breakdown_rows(breakdown), .notes = meter_sentences(profile)};
+  std::ranges::copy(remarks_on(breakdown), std::back_inserter(table.notes));
+  table.notes.emplace_back(
+      "These are estimates from one meter. In four homes of five the true figure lies in the interval. The chance is "
+      "that of the home having the load at all.");
+  for (const std::size_t n : loads_by_size(breakdown)) {
+    const LoadTotal& load = breakdown.loads[n];
+    table.bars.push_back({label_of(load), load.kwh, load.low, load.high});
+  }
+  page.add(table);
 
-report::Page profile_page(const Profile& profile, const std::string& title) {
-  report::Page page("Profile of " + title, profile_span(profile));
+  const BreakdownFigures figures(breakdown);
+  page.section("When");
+  if (figures.months) page.add(*figures.months);
+  page.add(figures.typical_day);
+  page.section("The record");
+  for (const report::Figure& figure : figures.record) page.add(figure);
+  if (!profile.thermal || profile.thermal->days == 0) return;
+  page.section("Weather");
+  if (const Names sentences = weather_sentences(profile); !sentences.empty()) page.paragraph(fmt::to_string(fmt::join(sentences, " ")));
+  page.add(temperature_figure(profile));
+}
+
+/// In its place, where the readings are too coarse.
+void add_daily_energy(report::Page& page, const Profile& profile) {
   page.section("Energy");
   page.add(report::Table{.title = "Where it goes", .rows = energy_rows(profile)});
   page.add(days_figure(profile));
@@ -87,16 +113,22 @@ report::Page profile_page(const Profile& profile, const std::string& title) {
   const bool answered = profile.thermal && profile.thermal->verdict >= ChangePointFit::Verdict::none;
   answered ? page.paragraph(verdict) : page.notice(verdict);
   if (profile.thermal && profile.thermal->days > 0) page.add(temperature_figure(profile));
+}
 
+}  // namespace
+
+report::Page HomeReport::page(const std::string& title) const {
+  report::Page page("Profile of " + title, profile_span(profile));
+  breakdown.splitter().sees_loads() ? add_breakdown(page, breakdown, profile) : add_daily_energy(page, profile);
   page.section("Shape");
   page.add(shapes_figure(profile));
+  if (!profile.notes.empty()) page.section("How the files were read");
+  for (const std::string& note : profile.notes) page.paragraph(note);
+  page.section("Waves");
   page.add(report::Table{
       .title = "Fourier series regression",
       .rows = wave_rows(profile),
       .notes = {"Each wave is fitted to the days up to each day. These are means over the days with enough history."}});
-
-  if (!profile.notes.empty()) page.section("How the files were read");
-  for (const std::string& note : profile.notes) page.paragraph(note);
   return page;
 }
 

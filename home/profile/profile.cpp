@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "fsr/features.h"
+#include "home/breakdown/steps.h"
 #include "support/error.h"
 #include "support/statistics.h"
 
@@ -12,25 +13,10 @@ namespace {
 
 constexpr double kWholeDay = 0.9;
 
-/// The means over longer steps, where readings cover at least `share` of one.
-Column means_over(const Column& column, const Grid& grid, Seconds step, double share) {
-  Column means(grid.days * (kDay / step));
-  for (std::size_t n = 0; n < means.size(); ++n) {
-    const Seconds start = grid.time(0) + static_cast<Seconds>(n) * step;
-    RunningMean sum;
-    grid.for_each_overlap(start, start + step,
-                          [&](std::size_t row, Seconds seconds) { sum.add(column[row], seconds); });
-    means[n] = sum.mean(share * static_cast<double>(step));
-  }
-  return means;
-}
-
 void add_totals(Profile& profile, const Frame& frame) {
   const Column& mains = frame.column("mains");
   const auto is_reading = [](float watts) { return !std::isnan(watts); };
   const auto steps = std::ranges::count_if(mains, is_reading);
-  if (steps == 0)
-    throw InputError("the mains has no sound reading. {}", frame.unsound.empty() ? "" : frame.unsound.back().note());
   // A day's reading is dated by its middle, as its start moves with summer time.
   const auto date_of_row = [&](std::size_t row) {
     const Seconds time = frame.grid.time(row) + frame.grid.step / 2;
@@ -46,12 +32,6 @@ void add_totals(Profile& profile, const Frame& frame) {
 void add_base_load(Profile& profile, const Column& hourly) {
   const auto idle = std::ranges::count_if(hourly, [](float watts) { return watts <= 0; });
   const bool nights_only = static_cast<double>(idle) > profile.metered_hours / 100;
-  if (nights_only) {
-    profile.notes.push_back(fmt::format(
-        "{} hours read 0 W or less, so the base load is taken from the nights alone. If that is solar power, it hides "
-        "part of the use, and dull days look like heating. If the meter was down, give --missing 0.",
-        idle));
-  }
   std::vector<float> lows;
   for (std::size_t day = 0; day < profile.grid.days; ++day) {
     if (std::isnan(profile.daily_kwh[day])) continue;
@@ -130,7 +110,8 @@ void add_thermal(Profile& profile) {
 
 }  // namespace
 
-Profile make_profile(const Frame& frame) {
+Profile make_profile(const Frame& frame, const Column& use) {
+  require_readings(frame);
   const Grid& grid = frame.grid;
   Profile profile{.grid = grid, .zone = frame.zone, .notes = frame.notes};
   const Column& mains = frame.column("mains");
@@ -140,17 +121,17 @@ Profile make_profile(const Frame& frame) {
   };
   add_totals(profile, frame);
 
-  profile.daily_kwh = means_over(mains, grid, kDay, kWholeDay);
+  profile.daily_kwh = means_over(use, grid, kDay, kWholeDay);
   for (float& watts : profile.daily_kwh) watts *= 24.0F / 1000;
   profile.daily_celsius = celsius_over(kDay, kWholeDay);
   add_weekly_shape(profile);
 
   const Seconds step = std::max(grid.step, kHour);
-  const Column hourly = means_over(mains, grid, step, 0.5);
+  const Column hourly = means_over(use, grid, step, 0.5);
   profile.workday_watts.fill(kMissing);
   profile.weekend_watts.fill(kMissing);
   if (profile.has_daily_shape()) {
-    add_base_load(profile, hourly);
+    add_base_load(profile, means_over(mains, grid, step, 0.5));
     add_daily_shape(profile, hourly);
   }
   add_waves(profile, hourly, celsius_over(step, 0.5));

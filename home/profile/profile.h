@@ -1,6 +1,6 @@
 #pragma once
 
-// What a meter tells with no model and no sub-meter.
+// What a meter tells by plain statistics, with no network.
 
 #include <array>
 #include <optional>
@@ -48,7 +48,9 @@ struct Profile {
   bool has_daily_shape() const { return grid.step <= kHour; }
 };
 
-/// From the frame's "mains" and, if it has one, its "temperature" in °C. Throws InputError if there is no reading.
-Profile make_profile(const Frame& frame);
+/// From the frame's "mains" and, if it has one, its "temperature" in °C. The shapes and the fit are of `use`, which is
+/// the mains with any solar power that it hides. Throws InputError if there is no reading.
+Profile make_profile(const Frame& frame, const Column& use);
+inline Profile make_profile(const Frame& frame) { return make_profile(frame, frame.column("mains")); }
 
 }  // namespace wattsplit::home

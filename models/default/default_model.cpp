@@ -6,6 +6,7 @@
 #include "models/default/gated_network.h"
 #include "models/default/mains_channels.h"
 #include "models/default/remix.h"
+#include "models/default/window_store.h"
 #include "models/network_model.h"
 #include "models/windows.h"
 #include "support/json.h"
@@ -18,34 +19,9 @@ constexpr int64_t kLongestPredictionWindow = 1 << 13;
 /// A gate that is under a fifth open counts as shut. Otherwise each load would leak a watt or two all day.
 constexpr float kShutLogit = -1.386F;
 
-/// Windows laid end to end on a device, for the training loop to gather from.
-class WindowStore {
- public:
-  WindowStore(Device& device, int windows, int steps, int inputs, int targets) : device_(&device), memory_(device) {
-    const int64_t rows = int64_t{windows} * steps;
-    if (rows * std::max(inputs, targets) > 1 << 30)
-      throw InputError("an epoch of {} steps of the series is too long; lower train.epoch_steps", rows);
-    const auto take = [&](int columns) {
-      return View{memory_.take(rows * columns), static_cast<int>(rows), columns, columns};
-    };
-    examples = {take(inputs), take(targets)};
-    for (int n = 0; n < windows; ++n) examples.starts.push_back(n * steps);
-  }
-
-  void put(int start, const StepMatrix& inputs, const StepMatrix& targets) const {
-    device_->copy(&examples.inputs.at(start, 0), inputs.values.data(), inputs.values.size() * sizeof(float));
-    device_->copy(&examples.targets.at(start, 0), targets.values.data(), targets.values.size() * sizeof(float));
-  }
-
-  Examples examples;
-
- private:
-  Device* device_;
-  Arena memory_;
-};
-
 /// The middle value, or the mean of the middle two.
 float median_of(std::span<float> values) {
+  if (values.size() == 1) return values[0];
   std::ranges::sort(values);
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
@@ -58,15 +34,15 @@ void limit_to_mains(std::span<float> loads, float mains) {
   for (float& watts : loads) watts = static_cast<float>(watts * most / total * (1 - 0x1p-22));  // Rounds down.
 }
 
-class DefaultModel : public Model {
+class DefaultModel : public GatedModel {
  public:
   DefaultModel(const Json& settings, Signature signature)
       : settings_(settings),
         signature_(std::move(signature)),
         size_{static_cast<int>(signature_.inputs.size()) - 1 + MainsChannels::kCount,
               static_cast<int>(signature_.targets.size()), settings.at("width"), settings.at("blocks"),
-              settings.at("members")},
-        window_(steps_of(settings, "window", signature_.step)),
+              settings.at("members"), settings.value("u_net", false)},
+        window_(ceil_div(steps_of(settings, "window", signature_.step), size_.stride()) * size_.stride()),
         radius_(steps_of(settings, "floor", signature_.step)),
         network_(std::make_unique<GatedNetwork>(size_, Parameters::kBlank)) {
     if (settings.at("train").at("loss") != "mae") throw InputError(R"(train.loss: the default model takes only "mae")");
@@ -108,13 +84,18 @@ class DefaultModel : public Model {
   }
 
   // The network has no edges in time, so each window answers for all of its steps that have their whole reach in it.
-  StepMatrix predict(const Inputs& inputs, const Rows& rows, const Hardware& hardware) const override {
+  StepMatrix predict_with_gates(const Inputs& inputs, const Rows& rows, const Hardware& hardware,
+                                StepMatrix* gates) const override {
     StepMatrix watts(rows.size(), size_.loads);
+    if (gates != nullptr) *gates = watts;
     if (rows.size() == 0) return watts;
-    const int reach = size_.reach();
-    const int answered =
-        even_batch(rows.size(), static_cast<int>(std::max<int64_t>(kLongestPredictionWindow, 8 * reach)));
-    const int steps = answered + 2 * reach;
+    const int stride = size_.stride();
+    const auto whole_strides = [&](int64_t steps) { return static_cast<int>((steps + stride - 1) / stride * stride); };
+    const int reach = whole_strides(size_.reach().before);
+    const int64_t begin = rows.begin - floor_mod(inputs.first_step + rows.begin, stride);
+    const int answered = whole_strides(
+        even_batch(rows.end - begin, static_cast<int>(std::max<int64_t>(kLongestPredictionWindow, 16 * reach))));
+    const int steps = reach + answered + whole_strides(size_.reach().after);
 
     Weights weights(*hardware.device, network_->parameters);
     Tape tape(weights, Tape::kPrediction);
@@ -122,7 +103,7 @@ class DefaultModel : public Model {
     const Tensor y = network_->forward(tape, x);
     const Program forward = tape.compile();
     std::vector<float> mains(steps + 2 * radius_), votes(size_.members);
-    for (int64_t first = rows.begin; first < rows.end; first += answered) {
+    for (int64_t first = begin; first < rows.end; first += answered) {
       hardware.check_in();
       for (int64_t row = first - reach - radius_; float& reading : mains)
         reading = inputs.at(std::clamp<int64_t>(row++, 0, inputs.steps - 1), signature_.mains);
@@ -130,13 +111,14 @@ class DefaultModel : public Model {
       hardware.device->copy(x.view().data, channels.values.data(), channels.values.size() * sizeof(float));
       forward();
       const std::vector<float> outputs = hardware.device->download(y.view().data, y.shape().size());
-      for (int64_t row = first; row < std::min(rows.end, first + answered); ++row) {
+      for (int64_t row = std::max(first, rows.begin); row < std::min(rows.end, first + answered); ++row) {
         const float* estimate = &outputs[(row - first + reach) * y.shape().channels];
         const std::span loads(&watts.at(row - rows.begin, 0), size_.loads);
         for (int load = 0; load < size_.loads; ++load) {
           for (int member = 0, n = load; member < size_.members; ++member, n += size_.loads)
             votes[member] = estimate[size_.outputs() + n] < kShutLogit ? 0 : estimate[n];
           loads[load] = standby_[load] + unit() * median_of(votes);
+          if (gates != nullptr) gates->at(row - rows.begin, load) = estimate[size_.outputs() + load];
         }
         limit_to_mains(loads, inputs.at(row, signature_.mains));
       }
@@ -144,7 +126,7 @@ class DefaultModel : public Model {
     return watts;
   }
 
-  std::optional<Reach> reach() const override { return Reach{size_.reach() + radius_, size_.reach() + radius_}; }
+  std::optional<Reach> reach() const override { return Reach{size_.reach().before + radius_, size_.reach().after + radius_}; }
 
   Arrays save() const override {
     Arrays arrays = network_->parameters.save();
@@ -209,11 +191,8 @@ class DefaultModel : public Model {
   void put(const WindowStore& store, int start, const Excerpt& excerpt) const {
     StepMatrix targets(window_, GatedNetwork::kParts * size_.loads);
     for (int load = 0; load < size_.loads; ++load) {
-      for (int step = 0; step < window_; ++step) {
-        const float power = targets.at(step, load) = excerpt.loads[load][radius_ + step] / unit();
-        targets.at(step, size_.loads + load) = std::isnan(power) ? power : power >= kOnShare ? 1.0F : 0.0F;
-        targets.at(step, 2 * size_.loads + load) = power >= kOnShare ? power : NAN;
-      }
+      for (int step = 0; step < window_; ++step)
+        GatedNetwork::set_targets(targets, step, load, excerpt.loads[load][radius_ + step] / unit(), kOnShare);
     }
     store.put(start, channels_of(*excerpt.inputs, excerpt.first_row, excerpt.mains), targets);
   }

@@ -1,24 +1,66 @@
 #include "models/default/gated_network.h"
 
 #include <algorithm>
+#include <array>
+#include <numeric>
 
+#include "nn/u_net.h"
 #include "support/error.h"
 
 namespace wattsplit::inline models {
+namespace {
 
-GatedNetwork::GatedNetwork(const Size& size, uint64_t seed) : Network(seed), size_(size) {
+Layer dilated_stack(Parameters& parameters, const GatedNetwork::Size& size) {
   const int channels = size.members * size.width;
-  blocks_.emplace_back(parameters, "stem", size.inputs, channels, 3);
+  std::vector<Layer> layers{ConvBlock(parameters, "stem", size.inputs, channels, 3)};
   for (int n = 0; n < size.blocks; ++n) {
-    blocks_.emplace_back(parameters, fmt::format("block{}", n), channels, channels, 3, 1 << n, size.members);
+    const ConvBlock block(parameters, fmt::format("block{}", n), channels, channels, 3, 1 << n, size.members);
+    layers.emplace_back([block](Tape& tape, const Tensor& h) { return block(tape, h, h); });
   }
+  return [layers](Tape& tape, const Tensor& x) { return apply_in_turn(tape, layers, x); };
+}
+
+/// By the minute, its levels have steps of 1, 4 and 16 minutes.
+std::vector<UNet::Level> u_net_levels(int width) {
+  return {{1, width, {1}, {2, 1}}, {4, width * 3 / 2, {1, 2}, {2, 1}}, {4, width * 5 / 2, {1, 2}, {2, 1}}};
+}
+
+/// The dilations of the blocks at its bottom. These look only back, for 15 hours by the minute, so they learn what
+/// else the home has been doing and do not delay a stream.
+constexpr std::array kMemoryDilations = {4, 8, 16};
+
+Layer u_net(Parameters& parameters, const GatedNetwork::Size& size) {
+  if (size.members != 1) throw InputError("u_net: it takes one member");
+  const std::vector<UNet::Level> levels = u_net_levels(size.width);
+  std::vector<Layer> memory;
+  memory.reserve(kMemoryDilations.size());
+  for (const int dilation : kMemoryDilations) {
+    memory.emplace_back(
+        ResidualBlock(parameters, fmt::format("memory{}", memory.size()), levels.back().width, dilation, Padding::causal));
+  }
+  return UNet(parameters, size.inputs, levels,
+              [memory](Tape& tape, const Tensor& x) { return apply_in_turn(tape, memory, x); });
+}
+
+}  // namespace
+
+int GatedNetwork::Size::stride() const { return u_net ? UNet::stride(u_net_levels(width)) : 1; }
+
+Reach GatedNetwork::Size::reach() const {
+  if (!u_net) return {1 << blocks, 1 << blocks};
+  const int around = UNet::reach(u_net_levels(width));
+  return {around + 2 * stride() * std::reduce(kMemoryDilations.begin(), kMemoryDilations.end()), around};
+}
+
+GatedNetwork::GatedNetwork(const Size& size, uint64_t seed)
+    : Network(seed), size_(size), trunk_(size.u_net ? u_net(parameters, size) : dilated_stack(parameters, size)) {
+  const int channels = size.members * size.width;
   power_ = Dense(parameters, "power", channels, size.outputs(), Activation::softplus, size.members);
   gate_ = Dense(parameters, "gate", channels, size.outputs(), Activation::none, size.members);
 }
 
 Tensor GatedNetwork::forward(Tape& tape, const Tensor& x) const {
-  Tensor h = blocks_.front()(tape, x);
-  for (const ConvBlock& block : std::span(blocks_).subspan(1)) h = block(tape, h, h);
+  const Tensor h = trunk_(tape, x);
   const Tensor logits = gate_(tape, h), power = power_(tape, h);
   return concatenate(tape, {multiply(tape, power, activate(tape, logits, Activation::sigmoid)), logits, power});
 }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "support/statistics.h"
+
 namespace wattsplit::inline models {
 namespace {
 
@@ -18,11 +20,8 @@ std::vector<float> rolling_minimum(std::span<const float> values, std::size_t wi
   return minima;
 }
 
-/// Linear up to a twentieth of the unit, and logarithmic beyond. This form of asinh is twice as fast as the library's.
-float compress(float value) {
-  const float size = std::abs(20 * value);
-  return std::copysign(std::log(size + std::sqrt(size * size + 1)) / 2, value);
-}
+/// Linear up to a twentieth of the unit, and logarithmic beyond.
+float compress(float value) { return quick_asinh(20 * value) / 2; }
 
 }  // namespace
 

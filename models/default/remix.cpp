@@ -10,8 +10,6 @@ constexpr std::size_t kPaces = 16;  // In one excerpt.
 
 int pick_row(const std::vector<int>& rows, Random& random) { return rows[random.below(std::ssize(rows))]; }
 
-double log_uniform(Random& random, double low, double high) { return low * std::pow(high / low, random.uniform()); }
-
 float or_zero(float watts) { return std::isnan(watts) ? 0 : watts; }
 
 /// The mains less the loads that are known.
@@ -79,12 +77,12 @@ void Remixer::swap_load(Excerpt& excerpt, std::size_t load, Random& random) cons
   const Labels& other = donor->loads[load];
   std::vector<float>& own = excerpt.loads[load];
   const int anchor = random.uniform() < options_.focus ? other.row_at(random.uniform()) : pick_row(donor->rows, random);
-  const double gain = log_uniform(random, 1 / options_.rescale, options_.rescale);
+  const double gain = random.log_uniform(1 / options_.rescale, options_.rescale);
   // The pace changes now and then, so that each phase of a cycle gets a length of its own.
   std::vector<double> rows(own.size());
   double position = 0, pace = 1;
   for (std::size_t step = 0; step < own.size(); ++step) {
-    if (step % (own.size() / kPaces + 1) == 0) pace = log_uniform(random, 1 / options_.stretch, options_.stretch);
+    if (step % (own.size() / kPaces + 1) == 0) pace = random.log_uniform(1 / options_.stretch, options_.stretch);
     rows[step] = position += pace;
   }
   const double shift = anchor + 0.5 - rows[random.below(std::ssize(rows))];
@@ -116,29 +114,31 @@ void Remixer::swap_background(Excerpt& excerpt, Random& random) const {
 // Every home has loads that the training homes lack. This one is a level that switches on and off a few times.
 void Remixer::add_switched_decoy(Excerpt& excerpt, Random& random) const {
   const auto steps = static_cast<double>(excerpt.mains.size());
-  const double watts = unit_ * log_uniform(random, 0.05, 20);
-  const double length = log_uniform(random, 0.3, steps / (watts > 6 * unit_ ? 30 : 2));  // A shower is soon over.
-  const double pause = length * log_uniform(random, 0.3, 5);
+  const double watts = unit_ * random.log_uniform(0.05, 20);
+  const double length = random.log_uniform(0.3, steps / (watts > 6 * unit_ ? 30 : 2));  // A shower is soon over.
+  const double pause = length * random.log_uniform(0.3, 5);
   double begin = random.uniform(-length, steps);
   do {
-    begin = add_run(excerpt.mains, begin, length * log_uniform(random, 0.7, 1.4), watts);
-    begin += pause * log_uniform(random, 0.7, 1.4);
+    begin = add_run(excerpt.mains, begin, length * random.log_uniform(0.7, 1.4), watts);
+    begin += pause * random.log_uniform(0.7, 1.4);
   } while (random.uniform() < 0.6 && begin < steps);
 }
 
 // An oven, a hob or a heat pump: it heats up, as a washer does, and then its thermostat switches it.
 void Remixer::add_thermostat_decoy(Excerpt& excerpt, Random& random) const {
   const double minute = static_cast<double>(kMinute) / static_cast<double>(step_);
-  const double watts = unit_ * log_uniform(random, 1.5, 6);
-  const double period = minute * (random.uniform() < 1 - options_.heat_pumps ? log_uniform(random, 0.7, 10)
-                                                                             : log_uniform(random, 10, 120));
+  const double watts = unit_ * random.log_uniform(1.5, 6);
+  const double period = minute * (random.uniform() < 1 - options_.heat_pumps ? random.log_uniform(0.7, 10)
+                                                                             : random.log_uniform(10, 120));
   const double duty = random.uniform(0.2, 0.75);
-  const double span = std::max(minute * log_uniform(random, 15, 120), period * log_uniform(random, 6, 15));
+  // Compilers differ in the order in which they work out a call's arguments, so each draw has its own statement.
+  const double cycles = random.log_uniform(6, 15);
+  const double span = std::max(minute * random.log_uniform(15, 120), period * cycles);
   double begin = random.uniform(-span / 2, static_cast<double>(excerpt.mains.size()));
   const double end = begin + span;
-  for (double length = minute * log_uniform(random, 2, 15); begin < end;
-       length = period * duty * log_uniform(random, 0.8, 1.25))
-    begin = add_run(excerpt.mains, begin, length, watts) + period * (1 - duty) * log_uniform(random, 0.8, 1.25);
+  for (double length = minute * random.log_uniform(2, 15); begin < end;
+       length = period * duty * random.log_uniform(0.8, 1.25))
+    begin = add_run(excerpt.mains, begin, length, watts) + period * (1 - duty) * random.log_uniform(0.8, 1.25);
 }
 
 }  // namespace wattsplit::inline models

@@ -56,6 +56,7 @@ Source source_of(Json entry, const MemoryTables& tables);
 void bind_crossing(nb::module_& module);
 void bind_experiments(nb::module_& module);
 void bind_models(nb::module_& module);
+void bind_profiles(nb::module_& module);
 void bind_readings(nb::module_& module);
 void bind_search(nb::module_& module);
 

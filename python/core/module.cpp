@@ -32,6 +32,7 @@ void bind(nb::module_& module) {
   module.attr("version") = kVersion;
   module.def("run_command", &run_command, Released());
   bind_crossing(module);
+  bind_profiles(module);
   bind_readings(module);
   bind_experiments(module);
   bind_models(module);

@@ -1,10 +1,8 @@
-// What needs neither a spec nor a model: reading, inspecting, simulating and profiling.
+// What needs neither a spec nor a model: reading, inspecting and simulating.
 
 #include "data/home/load_all.h"
 #include "data/simulate.h"
 #include "home/inspection.h"
-#include "home/profile/describe.h"
-#include "home/profile/read.h"
 #include "python/core/crossing.h"
 
 namespace wattsplit::python {
@@ -41,26 +39,12 @@ Readings simulate(Task& /*task*/, std::size_t days, const std::string& step, uin
                       {kSimulatedColumns.begin(), kSimulatedColumns.end()});
 }
 
-Report profile_meter(Task& task, const std::string& meter, const Text& weather, const MemoryTables& tables,
-                     const Text& timezone, const std::map<std::string, Names>& columns, const Text& scale,
-                     std::optional<double> missing) {
-  home::ProfileFiles files{.meter = source_of(parse_json(meter), tables), .timezone = timezone, .missing = missing};
-  if (weather) files.weather = source_of(parse_json(*weather), tables);
-  files.name_columns(columns);
-  if (scale) files.scale = parse_scale(*scale);
-  const home::Profile profile = home::make_profile(home::read_for_profile(files));
-  task.say_notes(profile.notes);
-  return make_report(home::profile_json(profile), home::format_profile(profile),
-                     home::profile_page(profile, files.meter.file.filename().string()).html());
-}
-
 }  // namespace
 
 void bind_readings(nb::module_& module) {
   module.def("read", &read_all, Released());
   module.def("inspect", &inspect_source, Released());
   module.def("simulate", &simulate, Released());
-  module.def("profile", &profile_meter, Released());
 }
 
 }  // namespace wattsplit::python

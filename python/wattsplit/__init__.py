@@ -14,7 +14,8 @@ __version__ = version
 if TYPE_CHECKING:
     from ._fsr import Fsr, fsr
     from ._models import Model, fit, load
-    from ._readings import inspect, profile, read, simulate
+    from ._profiles import Profile, profile
+    from ._readings import inspect, read, simulate
     from ._report import Report
     from ._runs import Run, run, tune
     from ._search import Search, minimize
@@ -23,7 +24,7 @@ else:
     # The command needs none of these, and would wait for pandas to load.
     def __getattr__(name: str) -> object:
         if name in __all__:
-            for module in ("_fsr", "_models", "_readings", "_report", "_runs", "_search", "_split"):
+            for module in ("_fsr", "_models", "_profiles", "_readings", "_report", "_runs", "_search", "_split"):
                 names = vars(import_module(f"{__name__}.{module}"))
                 globals().update({key: names[key] for key in __all__ if key in names})
             return globals()[name]
@@ -38,6 +39,7 @@ __all__ = [
     "InputError",
     "Model",
     "Part",
+    "Profile",
     "Report",
     "Run",
     "Search",

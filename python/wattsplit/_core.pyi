@@ -78,17 +78,24 @@ def read(
 ) -> tuple[Readings, bool]: ...
 def inspect(task: Task, source: str, tables: _Tables, timezone: str | None, /) -> str: ...
 def simulate(task: Task, days: int, step: str, seed: int, /) -> Readings: ...
-def profile(
-    task: Task,
-    meter: str,
-    weather: str | None,
-    tables: _Tables,
-    timezone: str | None,
-    columns: _Columns,
-    scale: str | None,
-    missing: float | None,
-    /,
-) -> _Report: ...
+
+class ProfileRequest:
+    def __init__(
+        self,
+        meter: str,
+        weather: str | None,
+        tables: _Tables,
+        timezone: str | None,
+        columns: _Columns,
+        scale: str | None,
+        missing: float | None,
+        without: list[str],
+        price: float | None,
+        /,
+    ) -> None: ...
+
+def profile(task: Task, request: ProfileRequest, machine: Machine, /) -> tuple[_Report, Readings]: ...
+def profile_many(task: Task, request: ProfileRequest, id: str | None, out: Path, machine: Machine, /) -> None: ...
 def make_spec(
     file: _Path | None,
     text: str,

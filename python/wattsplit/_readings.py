@@ -3,14 +3,13 @@
 import json
 from collections.abc import Mapping
 from datetime import date, timedelta
-from typing import Any, Literal, Unpack
+from typing import Any, Unpack
 
 import pandas as pd
 
 from . import _core
 from ._calls import FilePath, call, count, text_of, to_json
-from ._frames import Columns, Data, Reading, Tables, header_lists, home_zone, to_frame
-from ._report import Report
+from ._frames import Columns, Data, Reading, Tables, home_zone, to_frame
 
 
 def read(
@@ -56,31 +55,3 @@ def inspect(data: Data, *, timezone: str | None = None, **reading: Unpack[Readin
 def simulate(days: int = 365, step: str | timedelta = "30min", seed: int = 0) -> pd.DataFrame:
     """A made-up home, for trying things out: the mains, five loads and the weather."""
     return to_frame(call(_core.simulate, count("days", days, 10_000), str(text_of(step)), seed))
-
-
-def profile(
-    meter: Data,
-    weather: "Data | None" = None,
-    *,
-    columns: Columns | None = None,
-    timezone: str | None = None,
-    weather_timezone: str | None = None,
-    temperature_unit: Literal["C", "F", "K"] | None = None,
-    missing: float | None = None,
-    **reading: Unpack[Reading],
-) -> Report:
-    """Base load, daily shape, heating and cooling, from any meter and with no model.
-
-    `columns` may name the headers of "mains" and "temperature".
-    """
-    tables = Tables()
-    of_meter = to_json(tables.source(meter, reading))
-    of_weather = (
-        None
-        if weather is None
-        else to_json(tables.source(weather, {"timezone": weather_timezone} if weather_timezone else {}))
-    )
-    zone = timezone or home_zone(meter)
-    return Report(
-        *call(_core.profile, of_meter, of_weather, tables, zone, header_lists(columns), temperature_unit, missing)
-    )

@@ -61,6 +61,7 @@ function assignColours(charts) {
   for (const series of charts.flatMap((chart) => chart.series)) {
     series.colour = series.style === "reference" ? REFERENCE_GREY : colours.get(series.name);
   }
+  return colours;
 }
 
 function swatch(chart, series) {

@@ -75,7 +75,16 @@ function figureBlock(figure) {
   return element("figure", drawing, figure.caption && element("p.note", figure.caption), thinningNote(charts));
 }
 
-function tableBlock({ title, rows, textColumns, notes, csv }) {
+/** A cell with a bar for the value and a whisker for its interval, on a scale from 0 to `most`. */
+function barCell({ value, low, high }, most, colour) {
+  const percent = (length) => `${(100 * length) / (most || 1)}%`;
+  const [bar, whisker] = [element("div.amount"), element("div.whisker")];
+  Object.assign(bar.style, { width: percent(value), background: colour });
+  Object.assign(whisker.style, { left: percent(low), width: percent(high - low) });
+  return element("td.drawn", element("div", bar, high > low && whisker));
+}
+
+function tableBlock({ title, rows, textColumns, notes, csv, bars }, colours) {
   const kind = (text, n) => (n >= textColumns ? ".number" : text.length > 40 ? ".long" : text.length < 14 ? ".short" : "");
   // What follows a number in brackets goes below it, which keeps a wide table on the screen.
   const fold = (text, n) => (n >= textColumns ? text.replace(/(?<=\d) \(/, "\n(") : text);
@@ -83,6 +92,12 @@ function tableBlock({ title, rows, textColumns, notes, csv }) {
   const head = element("thead", ...rows.slice(0, 1).map(row("th")));
   const body = rows.slice(1).map(row("td"));
   body.forEach((node, n) => node.classList.toggle("continued", n > 0 && rows[n + 1][0] === rows[n][0]));
+  if (bars.length > 0) {
+    const most = Math.max(...bars.map((bar) => bar.high));
+    head.firstChild.append(element("th.drawn"));
+    const cell = (bar) => (bar ? barCell(bar, most, colours.get(bar.series) ?? REFERENCE_GREY) : element("td.drawn"));
+    body.forEach((node, n) => node.append(cell(bars[n])));
+  }
   const scroller = element("div.scroller", element("table", head, element("tbody", ...body)));
   return element(
     "figure",
@@ -94,10 +109,14 @@ function tableBlock({ title, rows, textColumns, notes, csv }) {
 
 function buildPage(blocks) {
   const [header, nav, main] = ["header", "nav", "main"].map((tag) => document.querySelector(tag));
+  const colours = assignColours(blocks.flatMap((block) => block.panels ?? []));
   const builders = {
     title({ title, text }) {
       document.title = title;
       header.append(element("h1", title), element("p", text));
+    },
+    lead({ text }) {
+      header.append(element("p.lead", text));
     },
     section({ title }) {
       const id = `section-${nav.children.length + 1}`;
@@ -115,10 +134,9 @@ function buildPage(blocks) {
       const parts = [element("div.label", label), element("h3", title), text && element("p.note", text)];
       main.lastElementChild.append(element(`div.finding.${tone}`, ...parts));
     },
-    table: tableBlock,
+    table: (block) => tableBlock(block, colours),
     figure: figureBlock,
   };
-  assignColours(blocks.flatMap((block) => block.panels ?? []));
   for (const block of blocks) {
     const node = builders[block.kind](block);
     if (node) main.append(node);
