@@ -24,8 +24,8 @@ wattsplit_library(data
   power/counter.cpp power/derive.cpp power/history.cpp power/measure.cpp power/meter.cpp power/resample.cpp
   power/spikes.cpp power/trace.cpp power/units.cpp
   table/appender.cpp table/bytes.cpp table/clock_changes.cpp table/days.cpp table/layout.cpp table/long_form.cpp
-  table/memory_table.cpp table/numbers.cpp table/recording.cpp table/records.cpp table/remarks.cpp table/rows.cpp
-  table/sample.cpp table/stamps.cpp table/strays.cpp table/table.cpp table/table_file.cpp table/text.cpp
+  table/memory_table.cpp table/numbers.cpp table/plain_rows.cpp table/recording.cpp table/records.cpp table/remarks.cpp
+  table/rows.cpp table/sample.cpp table/stamps.cpp table/strays.cpp table/table.cpp table/table_file.cpp table/text.cpp
   table/text_stream.cpp table/time_columns.cpp table/words.cpp
   time/calendar.cpp time/holidays.cpp time/place.cpp time/time.cpp time/zone.cpp
   weather/gauge.cpp weather/interpolate.cpp weather/series.cpp weather/temperature.cpp)

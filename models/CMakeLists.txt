@@ -7,8 +7,8 @@ wattsplit_library(models
   session.cpp windows.cpp
   default/default_model.cpp default/defaults.cpp default/gated_network.cpp default/labels.cpp
   default/mains_channels.cpp default/remix.cpp
-  household/calibration.cpp household/day_record.cpp household/household_models.cpp household/large_loads.cpp
-  household/large_loads_network.cpp)
+  household/calibration.cpp household/clear_sky.cpp household/day_record.cpp household/household_models.cpp
+  household/large_loads.cpp household/large_loads_network.cpp)
 # A model's file holds a part of the spec that trained it, and is checked against the same schema.
 wattsplit_embed(wattsplit_models ${PROJECT_SOURCE_DIR}/experiments/spec.schema.json spec_schema models)
 include(${PROJECT_SOURCE_DIR}/cmake/shipped_models.cmake)

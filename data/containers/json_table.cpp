@@ -190,9 +190,27 @@ class JsonTable {
   bool in_table_ = false;
 };
 
+/// Python writes a missing number as NaN, which JSON lacks. It becomes empty text, of the same length, so that a
+/// message still has the right column.
+std::string without_nan(std::string text) {
+  bool in_string = false;
+  for (std::size_t at = 0, last = text.rfind("NaN"); last != std::string::npos && at <= last; ++at) {
+    if (in_string && text[at] == '\\') {
+      ++at;
+    } else if (text[at] == '"') {
+      in_string = !in_string;
+    } else if (!in_string && text.compare(at, 3, "NaN") == 0) {
+      std::ranges::copy(std::string_view("\"\" "), &text[at]);
+      at += 2;
+    }
+  }
+  return text;
+}
+
 Document parse_document(std::string_view text, const std::string& place) {
   try {
-    return Document::parse(text);
+    return Document::parse(without_nan(std::string(text)), nullptr, /*allow_exceptions=*/true,
+                           /*ignore_comments=*/true);
   } catch (const Document::exception& error) {
     const std::string_view what = error.what();
     throw InputError("{}: the JSON is damaged or cut short: {}", place, what.substr(what.find("] ") + 2, 160));
@@ -203,19 +221,27 @@ std::string_view from_first_sign(std::string_view text) {
   return text.substr(std::min(text.find_first_not_of(" \t\r\n\xEF\xBB\xBF"), text.size()));
 }
 
+/// From the first line on that is neither a comment nor the fence of a Markdown listing.
+std::string_view past_comments(std::string_view text) {
+  while ((text = from_first_sign(text)).starts_with("//") || text.starts_with("```"))
+    text.remove_prefix(std::min(text.find('\n'), text.size()));
+  return text;
+}
+
 void add_json_lines(const std::filesystem::path& file, JsonTable& table) {
   constexpr std::size_t kBlock = 1 << 16;
   TextStream stream(file);
   std::string unread;
   std::size_t number = 0;
-  for (bool at_end = false; !at_end;) {
+  for (bool at_end = false, after_return = false; !at_end;) {
     const std::string block = stream.read_up_to(kBlock);
     at_end = block.empty();
     unread += at_end ? "\n" : block;
     std::size_t first = 0;
-    for (std::size_t end = 0; (end = unread.find('\n', first)) != std::string::npos; first = end + 1) {
-      const std::string_view line = from_first_sign(std::string_view(unread).substr(first, end - first));
-      ++number;
+    for (std::size_t end = 0; (end = unread.find_first_of("\r\n", first)) != std::string::npos; first = end + 1) {
+      const std::string_view line = past_comments(std::string_view(unread).substr(first, end - first));
+      number += unread[end] == '\n' && after_return ? 0 : 1;
+      after_return = unread[end] == '\r';
       if (!line.empty()) table.add_line(parse_document(line, fmt::format("{}, line {}", file.string(), number)));
     }
     if (unread.erase(0, first).size() > kMaxLineBytes)
@@ -226,7 +252,7 @@ void add_json_lines(const std::filesystem::path& file, JsonTable& table) {
 }  // namespace
 
 bool is_json(std::string_view top) {
-  top = from_first_sign(top);
+  top = past_comments(top);
   if (!top.starts_with('{') && !top.starts_with('[')) return false;
   // A header such as "[time],[W]" is not.
   const std::string_view next = from_first_sign(top.substr(1));
@@ -235,10 +261,10 @@ bool is_json(std::string_view top) {
 
 std::string json_as_csv(const std::filesystem::path& file, std::string_view top) {
   JsonTable table(file);
-  top = from_first_sign(top);
-  const std::size_t end_of_line = top.find('\n');
+  top = past_comments(top);
+  const std::size_t end_of_line = top.find_first_of("\r\n");
   if (end_of_line != top.npos && !from_first_sign(top.substr(end_of_line)).empty() &&
-      Document::accept(top.substr(0, end_of_line))) {
+      Document::accept(without_nan(std::string(top.substr(0, end_of_line))))) {
     add_json_lines(file, table);
   } else if (const std::optional<std::string> whole = read_whole(file, kMaxJsonBytes)) {
     table.add(parse_document(*whole, file.string()), {});

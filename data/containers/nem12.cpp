@@ -81,6 +81,9 @@ class Nem12 {
     channel_ = &channels_[{std::string(row.cell(1)), std::string(row.cell(4))}];
     if (!channel_->unit.empty() && lower_case(channel_->unit) != lower_case(row.cell(7)))
       throw InputError("{}: the unit of {} changes; split the file there", row.place(), in_quotes(row.cell(4)));
+    if (row.cell(4).starts_with('E') && !unit_in_header(std::string(row.cell(7))))
+      throw InputError("{}: the unit of {} in cell 8 is {}, and not one such as KWH", row.place(),
+                       in_quotes(row.cell(4)), in_quotes(row.cell(7)));
     channel_->unit = row.cell(7);
     day_ = nullptr;
   }

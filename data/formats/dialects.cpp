@@ -60,7 +60,7 @@ void let_registers_take_turns(TableFile& file) {
     channel.label = direction(channel);
     for (std::size_t other = 0; other < file.cells.size() && is_tariff(channel); ++other) {
       if (other != i && direction(file.channels[other]) == channel.label && is_tariff(file.channels[other]))
-        file.cells[i].idle_during.push_back(file.cells[other].series);
+        std::ranges::copy(file.cells[other].series, std::back_inserter(file.cells[i].idle_during));
     }
   }
 }

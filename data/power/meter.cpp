@@ -1,6 +1,7 @@
 #include "data/power/meter.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -14,6 +15,18 @@ namespace {
 constexpr std::size_t kSpikesShown = 5;
 
 bool is_reading(float watts) { return !std::isnan(watts); }
+
+/// Of the values whose watts are a reading. It keeps several sums, so that no addition waits for the last.
+double sum_of_readings(std::span<const double> values, const float* watts) {
+  std::array<double, 4> sums{};
+  const auto term = [&](std::size_t n) { return is_reading(watts[n]) ? values[n] : 0; };
+  std::size_t n = 0;
+  for (; n + sums.size() <= values.size(); n += sums.size()) {
+    for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] += term(n + lane);
+  }
+  for (; n < values.size(); ++n) sums[0] += term(n);
+  return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
 
 }  // namespace
 
@@ -93,8 +106,8 @@ void Meter::add_readings(Timing& timing, std::span<const double> values) {
   row = 0;
   for (const Run& run : runs) {
     const double to_joules = energy ? scale : scale * static_cast<double>(run.duration);
-    for (const std::size_t end = row + run.count; row < end; ++row)
-      joules_ += is_reading(watts[row]) ? to_joules * values[row] : 0;
+    joules_ += to_joules * sum_of_readings(values.subspan(row, run.count), &watts[row]);
+    row += run.count;
   }
 }
 

@@ -5,6 +5,33 @@
 
 namespace wattsplit::inline data {
 
+void Appender::append_all(std::span<const Seconds> times, std::span<const std::span<const double>> columns,
+                          std::size_t first_line) {
+  std::vector<double> values(columns.size());
+  for (std::size_t row = 0; row < times.size();) {
+    // One row goes the long way, and after it all are copied up to the next leap, or the next look at the batches.
+    std::ranges::transform(columns, values.begin(), [&](std::span<const double> column) { return column[row]; });
+    append({times[row], times[row]}, values, first_line + row);
+    const std::size_t first = ++row, room = RowBatches::kLookAhead - 1 - appended_ % RowBatches::kLookAhead;
+    const std::size_t most = table_.times.size() == settled_ ? first : std::min(times.size(), first + room);
+    while (row < most && std::abs(times[row] - times[row - 1]) < kLeap) ++row;
+    const auto copy = [&](auto& to, const auto& from) { to.insert(to.end(), from.data() + first, from.data() + row); };
+    copy(table_.times, times);
+    for (std::size_t i = 0; i < columns.size(); ++i) copy(table_.columns[i], columns[i]);
+    appended_ += row - first;
+  }
+}
+
+// Within the hour that happens twice, the rows still to come decide which pass is meant, and after a leap whether it
+// was one.
+void Appender::pass_on_if_ready(bool in_repeated_hour) {
+  const std::size_t row = table_.times.size() - settled_ - 1;
+  if (!batches_.is_ready(table_) || in_repeated_hour || (!leaps_.empty() && row <= leaps_.back() + kMostStrays)) return;
+  settle();
+  batches_.pass_on(first_column_);
+  settled_ = table_.times.size();
+}
+
 void Appender::settle() {
   const std::span<Seconds> times = std::span(table_.times).subspan(settled_);
   in_order_ &= settle_repeated_times(times, repeated_);

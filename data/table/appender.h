@@ -76,15 +76,12 @@ class Appender {
     if (instants.later > instants.earlier) repeated_.push_back({row, instants.later});
     table_.times.push_back(instants.earlier);
     for (std::size_t i = 0; i < values.size(); ++i) table_.columns[i].push_back(values[i]);
-    // Within the hour that happens twice, the rows still to come decide which pass is meant, and after a leap
-    // whether it was one.
-    if (++appended_ % RowBatches::kLookAhead == 0 && batches_.is_ready(table_) && instants.later <= instants.earlier &&
-        (leaps_.empty() || row > leaps_.back() + kMostStrays)) {
-      settle();
-      batches_.pass_on(first_column_);
-      settled_ = table_.times.size();
-    }
+    if (++appended_ % RowBatches::kLookAhead == 0) pass_on_if_ready(instants.later > instants.earlier);
   }
+
+  /// The same for rows from consecutive lines, whose times each have one instant.
+  void append_all(std::span<const Seconds> times, std::span<const std::span<const double>> columns,
+                  std::size_t first_line);
 
   /// Gives the rows so far their final times, and leaves out those with stray ones.
   void settle();
@@ -97,6 +94,8 @@ class Appender {
     Seconds time = 0;
     std::size_t count = 0;
   };
+  void pass_on_if_ready(bool in_repeated_hour);
+
   static constexpr Seconds kStray = std::numeric_limits<Seconds>::min();
 
   RowBatches& batches_;

@@ -177,7 +177,45 @@ struct Series {
   std::string remarks;  ///< What its first row says of its kind.
   bool has_numbers = false;
   bool has_text = false;
+  std::size_t rows = 0;
+  std::vector<std::string> other_spellings;
 };
+
+/// Its ASCII letters and digits in lower case, and the signs that tell "A+" from "A-".
+std::string spelling_of(std::string_view name) {
+  std::string kept = lower_case(name);
+  std::erase_if(kept, [](char c) { return !(c >= 'a' && c <= 'z') && !is_digit(c) && c != '+' && c != '-'; });
+  return kept;
+}
+
+/// True if the letters of `part` are all in `whole`, in their order, and are most of it.
+bool is_within(std::string_view part, std::string_view whole) {
+  std::size_t found = 0;
+  for (const char letter : whole) found += found < part.size() && part[found] == letter ? 1 : 0;
+  return found == part.size() && 3 * part.size() > whole.size();
+}
+
+/// A name may have been typed again in a row or two: in another case, with a full stop, or with marks around it or in
+/// it. Those rows belong to the one common series that the name is like, which would otherwise lose them unnoticed.
+void merge_retyped_names(std::vector<Series>& all) {
+  constexpr std::size_t kMostRetyped = 5, kTimesAsCommon = 10;
+  for (Series& rare : all) {
+    if (rare.rows > kMostRetyped) continue;
+    const std::string own = spelling_of(rare.name);
+    const bool has_marks =
+        std::ranges::any_of(rare.name, [](unsigned char c) { return c < ' ' || c > '~' || c == '<' || c == '*'; });
+    std::vector<Series*> like;
+    for (Series& common : all) {
+      if (common.rows < kTimesAsCommon * rare.rows || own.empty()) continue;
+      const std::string other = spelling_of(common.name);
+      if (own == other || (has_marks && (is_within(own, other) || is_within(other, own)))) like.push_back(&common);
+    }
+    if (like.size() != 1) continue;
+    like[0]->other_spellings.push_back(rare.name);
+    rare.rows = 0;
+  }
+  std::erase_if(all, [](const Series& series) { return series.rows == 0; });
+}
 
 std::string remarks_in(const Layout& layout, const auto& cell_at) {
   std::string remarks;
@@ -204,6 +242,7 @@ std::vector<Series> skim(const TableFile& file, const Columns& key, const Column
           {std::string(name), "", remarks_in(file.layout, [&](std::size_t column) { return rows.cell(column); })});
     }
     Series& series = found[place->second];
+    ++series.rows;
     for (const std::size_t column : series.has_numbers ? Columns() : values) {
       series.has_numbers |= is_number(rows.cell(column)) || split_quantity(rows.cell(column));
       series.has_text |= !series.has_numbers && !means_no_reading(rows.cell(column));
@@ -235,9 +274,12 @@ void use_series(TableFile& file, const Key& key, const std::vector<Series>& all,
       channel.doubtful = false;
       file.channels.push_back(channel);
       Cell& cell = file.cells.emplace_back(cells[column]);
-      cell.series = series.name;
+      cell.series = series.other_spellings;
+      cell.series.push_back(series.name);
       for (const Series& other : key.take_turns ? all : std::vector<Series>()) {
-        if (other.name != series.name) cell.idle_during.push_back(other.name);
+        if (other.name == series.name) continue;
+        cell.idle_during.push_back(other.name);
+        std::ranges::copy(other.other_spellings, std::back_inserter(cell.idle_during));
       }
     }
   }
@@ -272,7 +314,8 @@ void find_series(TableFile& file) {
     return describe_only_series(file, {.remarks = remarks_in(file.layout, first_row)});
   }
   file.hold_in_memory();
-  const std::vector<Series> all = skim(file, key.columns, columns);
+  std::vector<Series> all = skim(file, key.columns, columns);
+  if (!column_named(file.layout, {"entity_id", "statistic_id"})) merge_retyped_names(all);  // Nobody types those.
   if (all.size() > (key.is_certain ? 0 : 1)) return use_series(file, key, all, columns);
   if (!all.empty()) describe_only_series(file, all[0]);
 }

@@ -11,20 +11,27 @@ namespace wattsplit::inline data {
 /// A number within the range of a float, perhaps with its thousands grouped: "1,234.5", "1.234,5", "1 234", "1'234".
 std::optional<double> parse_number(std::string_view cell, DecimalMark mark);
 
+inline constexpr std::size_t kLongestShortNumber = 15;
+
 /// The short cut for nearly every cell of a large file: up to 15 characters, all digits but for one `mark`, where 0 is
 /// no mark. The digits and the power of ten are both exact in a double, so their quotient is rounded correctly.
-inline bool parse_short_number(std::string_view cell, char mark, double& number) {
-  if (cell.empty() || cell.size() > 15 || !is_digit(cell[0])) return false;
-  std::int64_t digits = cell[0] - '0';
+/// `text` starts with a digit. This reads at most `length` characters, and gives where it stopped.
+inline const char* scan_short_number(const char* text, std::size_t length, char mark, double& number) {
+  std::int64_t digits = text[0] - '0';
   std::int64_t scale = 1;
   std::size_t at = 1;
-  for (; at < cell.size() && is_digit(cell[at]); ++at) digits = 10 * digits + (cell[at] - '0');
+  for (; at < length && is_digit(text[at]); ++at) digits = 10 * digits + (text[at] - '0');
   number = static_cast<double>(digits);
-  if (at == cell.size()) return true;
-  if (mark == 0 || cell[at] != mark) return false;
-  for (++at; at < cell.size() && is_digit(cell[at]); ++at, scale *= 10) digits = 10 * digits + (cell[at] - '0');
+  if (at == length || text[at] != mark || mark == 0) return text + at;
+  for (++at; at < length && is_digit(text[at]); ++at, scale *= 10) digits = 10 * digits + (text[at] - '0');
   number = static_cast<double>(digits) / static_cast<double>(scale);
-  return at == cell.size();
+  return text + at;
+}
+
+/// False unless the whole cell is such a number.
+inline bool parse_short_number(std::string_view cell, char mark, double& number) {
+  return !cell.empty() && cell.size() <= kLongestShortNumber && is_digit(cell[0]) &&
+         scan_short_number(&cell.front(), cell.size(), mark, number) == cell.data() + cell.size();
 }
 
 /// With either decimal mark.

@@ -141,9 +141,28 @@ bool RecordReader::split_row() {
   return true;
 }
 
+std::string_view RecordReader::take_lines(std::string& buffer, std::size_t size) {
+  buffer.resize(size);
+  std::size_t filled = unread_.copy(buffer.data(), size);
+  unread_.remove_prefix(filled);
+  for (std::size_t count = 1; filled < size && count > 0; filled += count)
+    count = bytes_->read(std::span(buffer).subspan(filled));
+  const std::string_view text(buffer.data(), filled);
+  const std::size_t last_end = text.rfind('\n');
+  if (filled < size || last_end == std::string_view::npos) return text;
+  give_back(text.substr(last_end + 1), 0);
+  return text.substr(0, last_end + 1);
+}
+
+void RecordReader::give_back(std::string_view text, std::size_t lines) {
+  given_back_ = std::string(text).append(unread_);
+  unread_ = given_back_;
+  next_line_ += lines;
+}
+
 void RecordReader::refill() {
   const std::size_t kept = unread_.size();
-  if (kept == buffer_.size()) {
+  if (kept >= buffer_.size()) {
     throw InputError("{}: longer than the limit of {} bytes; is a quote left open?", place(), kMaxLineBytes);
   }
   if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);

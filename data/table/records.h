@@ -35,6 +35,15 @@ class RecordReader {
   /// "FILE, line N", to open a message.
   std::string place() const;
 
+  // For a reader that works on many lines at once, in place of `next`:
+
+  bool has_much_left() const { return bytes_ && !at_end_; }
+  std::size_t next_line() const { return next_line_; }
+  /// The whole lines within about the next `size` bytes, in `buffer`. It is all that is left at the end of the file.
+  std::string_view take_lines(std::string& buffer, std::size_t size);
+  /// `text` is the end of what was taken, and is to be read after all. What came before it was this many `lines`.
+  void give_back(std::string_view text, std::size_t lines);
+
  private:
   /// The short cut for a row without quotes, which finds many cells' ends at once. False if it does not apply.
   bool split_plain_row();
@@ -47,7 +56,8 @@ class RecordReader {
   char separator_;
   std::optional<TextStream> bytes_;
   std::vector<char> buffer_;
-  std::string_view unread_;
+  std::string given_back_;
+  std::string_view unread_;  ///< In one of those two.
   bool at_end_ = false;
   std::vector<std::string_view> cells_;
   std::size_t line_ = 0;

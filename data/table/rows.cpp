@@ -41,11 +41,18 @@ bool RowReader::next() {
       follows_header_ = true;
       continue;
     }
-    if (layout_.clock_column || layout_.date_parts > 0 || layout_.spans || !layout_.day_numbers.empty())
-      join_time_text();
+    if (joins_time()) join_time_text();
     return true;
   }
   return false;
+}
+
+std::size_t RowReader::read_plain(const std::function<std::size_t(const PlainRows&)>& visit) {
+  const bool is_clear = layout_.separator != ' ' && DecimalMark(layout_.separator) != decimal_ &&
+                        std::ranges::count(columns_, layout_.time_column) == 0;
+  if (!records_.has_much_left() || !is_clear || joins_time() || layout_.midnight_ends_date || layout_.period_column)
+    return 0;
+  return read_plain_rows(records_, {&layout_, columns_, date_order_, decimal_}, visit);
 }
 
 std::string_view RowReader::joined(std::span<const std::size_t> columns) {
@@ -53,7 +60,7 @@ std::string_view RowReader::joined(std::span<const std::size_t> columns) {
   for (const std::size_t column : columns) joined_cells_.append(column == columns[0] ? "" : ": ").append(cell(column));
   // A name that was typed again must not start a series of its own.
   for (std::size_t at = 0; (at = joined_cells_.find(kNoBreakSpace, at)) != std::string::npos;)
-    joined_cells_.replace(at, kNoBreakSpace.size(), " ");
+    joined_cells_.replace(at, kNoBreakSpace.size(), 1, ' ');
   return joined_cells_;
 }
 

@@ -8,6 +8,7 @@
 #include "data/source.h"
 #include "data/table/layout.h"
 #include "data/table/numbers.h"
+#include "data/table/plain_rows.h"
 #include "data/table/records.h"
 #include "data/table/stamps.h"
 
@@ -25,6 +26,9 @@ class RowReader {
 
   /// Moves to the next row, passing over empty rows, comments and repeats of the header. False at the end of the file.
   bool next();
+
+  /// In place of `next`, as read_plain_rows. It gives 0 at once unless a long file's times are each one plain cell.
+  std::size_t read_plain(const std::function<std::size_t(const PlainRows&)>& visit);
 
   /// The time cell, or the several cells that hold the time, joined.
   std::string_view time_text() const { return time_text_; }
@@ -56,6 +60,9 @@ class RowReader {
   std::string place() const { return records_.place(); }
 
  private:
+  bool joins_time() const {
+    return layout_.clock_column || layout_.date_parts > 0 || layout_.spans || !layout_.day_numbers.empty();
+  }
   void join_time_text();
   void append_time_cell(std::size_t column);
   const Stamp* parse_and_remember_stamp();

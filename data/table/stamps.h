@@ -33,8 +33,8 @@ class StampShortCut {
   /// Null unless the text is the remembered one with other minutes and seconds. The stamp lasts until the next call.
   const Stamp* recall(std::string_view text) {
     const std::size_t rest = minutes_at_ + length_;
-    if (length_ == 0 || text.size() != text_.size() || std::memcmp(text.data(), text_.data(), minutes_at_) != 0 ||
-        (rest < text.size() && std::memcmp(&text[rest], &text_[rest], text.size() - rest) != 0)) {
+    if (length_ == 0 || text.size() != text_.size() || !same(text.data(), text_.data(), minutes_at_) ||
+        !same(text.data() + rest, text_.data() + rest, text.size() - rest)) {
       return nullptr;
     }
     const Seconds seconds = past_the_hour({&text[minutes_at_], length_});
@@ -43,6 +43,13 @@ class StampShortCut {
   }
 
  private:
+  /// For so few bytes, a call of memcmp costs more than the comparing. Two words that overlap cover 8 to 16.
+  static bool same(const char* a, const char* b, std::size_t count) {
+    if (count >= 8 && count <= 16)
+      return std::memcmp(a, b, 8) == 0 && std::memcmp(a + count - 8, b + count - 8, 8) == 0;
+    return count == 0 || (count == 1 ? *a == *b : std::memcmp(a, b, count) == 0);
+  }
+
   /// From "MM" or "MM:SS". Negative if the text is neither.
   static Seconds past_the_hour(std::string_view text) {
     const auto is_pair = [&](std::size_t at) { return text[at] >= '0' && text[at] <= '5' && is_digit(text[at + 1]); };

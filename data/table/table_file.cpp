@@ -14,6 +14,8 @@ namespace wattsplit::inline data {
 namespace {
 
 constexpr std::size_t kMaxFooterRows = 10;
+/// A shorter file is read before other threads could help.
+constexpr std::size_t kRowsBeforeFastLane = 20'000;
 
 /// One pass through a file.
 class Pass {
@@ -39,7 +41,7 @@ class Pass {
         continue;
       }
       if (!cell->decode || cell->holds_number) number_columns_.push_back(cell->column);
-      if (is_long_) fed_by_[cell->series].push_back(i);
+      for (const std::string& series : cell->series) fed_by_[series].push_back(i);
       for (const std::string& series : cell->idle_during) fed_by_[series].push_back(i);
     }
   }
@@ -54,6 +56,7 @@ class Pass {
         add_footer_row(rows);
       } else {
         add_row(rows, file_.layout.period_column ? start_of_period(rows, *stamp) : *stamp);
+        if (--rows_to_fast_lane_ == 0) try_fast_lane(rows);
       }
     }
     if (log_.rows == rows_before && footer_rows_ > 0) throw InputError("{}", footer_fault_);
@@ -69,6 +72,35 @@ class Pass {
 
  private:
   void note(std::string_view text) { log_.notes.push_back(fmt::format("{}: {}", file_.source.file.string(), text)); }
+
+  /// Each try that soon meets a row which is not plain doubles the wait for the next.
+  void try_fast_lane(RowReader& rows) {
+    if (!all_plain_ || is_long_ || file_.only || file_.is_distrusted || file_.source.wall_clock_from || values_.empty())
+      return;
+    const std::size_t count = rows.read_plain([&](const PlainRows& plain) { return add_plain_rows(plain); });
+    rows_to_fast_lane_ = wait_ = count > kRowsBeforeFastLane ? kRowsBeforeFastLane / 16 : 2 * wait_;
+  }
+
+  /// Takes them up to the first whose time the clocks skip or repeat.
+  std::size_t add_plain_rows(const PlainRows& plain) {
+    std::size_t count = 0;
+    for (Seconds& time : plain.clocks) {
+      const ClockInstants instants = plain.utc_offset
+                                         ? ClockInstants{time - *plain.utc_offset, time - *plain.utc_offset}
+                                         : clock_.instants_of(time);
+      if (instants.skipped || instants.later != instants.earlier) break;
+      time = instants.earlier;
+      ++count;
+    }
+    if (count == 0) return 0;
+    log_.rows += count;
+    last_was_zero_ = plain.columns[0][count - 1] == 0;
+    for (const std::size_t row : {std::size_t{0}, count - 1}) {
+      if (plain.utc_offset) log_.add_offset({plain.clocks[row], *plain.utc_offset});
+    }
+    appenders_[0].append_all(plain.clocks.first(count), plain.columns, plain.first_line);
+    return count;
+  }
 
   /// A closing row may have summed the Unix times too.
   bool is_total(const RowReader& rows) const {
@@ -114,7 +146,7 @@ class Pass {
       append(appenders_[0], rows, stamp, values_);
     } else if (const auto fed = fed_by_.find(rows.joined(file_.series_columns)); fed != fed_by_.end()) {
       for (const std::size_t i : fed->second) {
-        const double value = reading(rows, i) * (cells_[i]->series == fed->first ? 1 : 0);
+        const double value = reading(rows, i) * static_cast<double>(std::ranges::count(cells_[i]->series, fed->first));
         append(appenders_[i], rows, stamp, {&value, 1});
       }
     }
@@ -187,6 +219,8 @@ class Pass {
   std::vector<Appender> appenders_;  ///< One for all the channels or, in the long form, one for each.
   std::map<std::string, std::vector<std::size_t>, std::less<>> fed_by_;  ///< The wanted channels, by series.
   bool last_was_zero_ = false;
+  std::size_t wait_ = kRowsBeforeFastLane;
+  std::size_t rows_to_fast_lane_ = kRowsBeforeFastLane;
   std::size_t distrusted_ = 0;
   std::size_t footer_rows_ = 0;
   std::string footer_fault_;

@@ -24,7 +24,7 @@ struct Cell {
   bool holds_number = false;                 ///< Though it is decoded, so it may show the decimal mark.
 
   // In the long form, where each row belongs to one series:
-  std::string series;                    ///< The name in the rows that are this channel's.
+  std::vector<std::string> series;       ///< The name in the rows that are this channel's, in each of its spellings.
   std::vector<std::string> idle_during;  ///< Series whose rows mean that this one read 0, as a tariff's register does.
 
   bool is_plain() const { return !missing && scale == 1 && offset == 0 && !decode; }

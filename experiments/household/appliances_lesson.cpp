@@ -18,7 +18,7 @@ constexpr int kOutputs = kAppliances.size() + 1;
 constexpr float kMeanWatts = 450, kUnitWatts = 700;
 /// How much each output counts in each of the network's three parts. Unweighted, the fridge and the large loads,
 /// which are on for half of the time, would drown out a kettle, whose gate would never open.
-constexpr std::array<float, GatedNetwork::kParts * kOutputs> kWeights = {
+constexpr std::array<float, GatedNetwork::kParts * kOutputs> kGradientWeights = {
     // kettle, fridge, microwave, washer, dishwasher, dryer, shower, large loads
     1.5F, 6,    2,  2, 1.5F, 0.7F, 0.3F, 0.3F,   // The estimate
     8,    0.8F, 10, 3, 3,    3,    6,    0.4F,   // The gate
@@ -27,7 +27,7 @@ constexpr std::array<float, GatedNetwork::kParts * kOutputs> kWeights = {
 /// x itself, but each channel's gradient is multiplied by its weight.
 Tensor with_weighted_gradient(Tape& tape, const Tensor& x) {
   std::vector<float> all(x.shape().size());
-  for (std::size_t n = 0; n < all.size(); ++n) all[n] = kWeights[n % kWeights.size()];
+  for (std::size_t n = 0; n < all.size(); ++n) all[n] = kGradientWeights[n % kGradientWeights.size()];
   const Tensor fixed = stop_gradient(tape, x);
   return add(tape, fixed, multiply(tape, subtract(tape, x, fixed), tape.constant(x.shape(), all)));
 }
@@ -39,7 +39,9 @@ class AppliancesLesson : public Lesson {
         window_(settings_.at("window")),
         radius_(settings_.at("floor")),
         homes_(library),
-        network_({MainsChannels::kCount, kOutputs, settings_.at("width"), settings_.at("blocks"), 1, settings_.value("u_net", false)}, seed) {
+        network_({MainsChannels::kCount, kOutputs, settings_.at("width"), settings_.at("blocks"), 1,
+                  settings_.value("u_net", false)},
+                 seed) {
     constexpr float kMostlyOff = -3;
     Parameters& parameters = network_.parameters;
     std::fill_n(&parameters.values()[parameters.index(parameters.named().at("gate.bias"))], kOutputs, kMostlyOff);
@@ -52,7 +54,8 @@ class AppliancesLesson : public Lesson {
     MadeUpHome home = homes_.draw(ceil_div(steps, static_cast<int>(kMinutesPerDay)), random);
     const int64_t first = random.below(std::ssize(home.record.watts) - steps + 1);
     Example example{{window_, MainsChannels::kCount}, {window_, GatedNetwork::kParts * kOutputs}};
-    MainsChannels{radius_, kUnitWatts}.write(std::span(home.record.watts).subspan(first, steps), example.inputs.values.data(), MainsChannels::kCount);
+    MainsChannels{radius_, kUnitWatts}.write(std::span(home.record.watts).subspan(first, steps),
+                                             example.inputs.values.data(), MainsChannels::kCount);
     Trace large{Column(home.record.watts.size())};
     for (const Load load : kLargeUsers) large.add({home.loads[load]});
     for (int output = 0; output < kOutputs; ++output) {
@@ -68,7 +71,8 @@ class AppliancesLesson : public Lesson {
   }
 
   MeanLoss loss(Tape& tape, const Tensor& output, const Tensor& targets) const override {
-    return network_.loss(tape, with_weighted_gradient(tape, output), targets, settings_.at("gate_weight"), settings_.at("power_weight"));
+    return network_.loss(tape, with_weighted_gradient(tape, output), targets, settings_.at("gate_weight"),
+                         settings_.at("power_weight"));
   }
 
   // It is a default model like any other, so it can be followed live and fine-tuned.
@@ -83,11 +87,12 @@ class AppliancesLesson : public Lesson {
                            {"fsr", Json::object()},
                            {"homes", {{{"step", "1min"}, {"sources", {source}}}}},
                            {"mean_watts", kMeanWatts},
- {"excluded", Json::array()}};
+                           {"excluded", Json::array()}};
     Arrays arrays = network_.parameters.save();
     arrays["scaler.inputs"] = Scaler{{kMeanWatts}, {kUnitWatts}}.save();
     arrays["standby"] = {{kOutputs}, std::vector<float>(kOutputs)};
-    return with_checksum({{{"format_version", std::to_string(SavedModel::kFormatVersion)}, {"wattsplit", description.dump()}}, arrays});
+    return with_checksum(
+        {{{"format_version", std::to_string(SavedModel::kFormatVersion)}, {"wattsplit", description.dump()}}, arrays});
   }
 
  private:

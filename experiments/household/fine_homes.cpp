@@ -32,7 +32,8 @@ std::vector<Column> find_runs(const Column& watts, const RunShape& shape) {
     }
     const Column run(&watts[begin], &watts[end - 1] + 1);
     const bool is_whole = !std::isnan(std::reduce(run.begin(), run.end()));
-    if (is_whole && run.size() >= shape.shortest && run.size() <= shape.longest && std::ranges::max(run) >= shape.least_peak)
+    if (is_whole && run.size() >= shape.shortest && run.size() <= shape.longest &&
+        std::ranges::max(run) >= shape.least_peak)
       runs.push_back(run);
     begin = end;
   }
@@ -61,19 +62,22 @@ Appliance replaying(const FineHomes::Runs& real, Load load, const Scene& scene, 
 /// Days in a row from a random one on.
 Column excerpt(const Donor& donor, const Column& column, std::size_t first, std::size_t days, float gain) {
   Column values;
-  for (std::size_t n = first; n < first + days; ++n) append_day(values, column, donor.record->grid, donor.days[n % donor.days.size()], gain);
+  for (std::size_t n = first; n < first + days; ++n)
+    append_day(values, column, donor.record->grid, donor.days[n % donor.days.size()], gain);
   return values;
 }
 
 Trace any_excerpt(const Donor& donor, std::size_t days, double low, double high, Random& random) {
-  return {excerpt(donor, *donor.column, random.below(std::ssize(donor.days)), days, static_cast<float>(random.log_uniform(low, high)))};
+  return {excerpt(donor, *donor.column, random.below(std::ssize(donor.days)), days,
+                  static_cast<float>(random.log_uniform(low, high)))};
 }
 
 Trace stretched_fridge(const Donor& donor, const Scene& scene, Random& random) {
   const Trace real = any_excerpt(donor, 2 * scene.days.size(), 0.7, scene.low_voltage ? 1.9 : 1.4, random);
   const double pace = random.log_uniform(0.65, 1.6);
   Trace trace = scene.blank();
-  for (std::size_t n = 0; n < trace.watts.size(); ++n) trace.watts[n] = real.watts[static_cast<std::size_t>(pace * static_cast<double>(n))];
+  for (std::size_t n = 0; n < trace.watts.size(); ++n)
+    trace.watts[n] = real.watts[static_cast<std::size_t>(pace * static_cast<double>(n))];
   return trace;
 }
 
@@ -111,8 +115,9 @@ Trace FineHomes::appliance(Load load, const Scene& scene, Random& random) const 
   // The real machines are all made for 230 V.
   const double real_share = !scene.low_voltage ? 0.55 : load == kDishwasher || load == kDryer ? 0.2 : 0;
   const Runs* real = random.chance(real_share) ? pick_donor(machines_[load], random) : nullptr;
-  const Appliance machine = real != nullptr ? replaying(*real, load, scene, random) : invent_machine(load, scene, random);
-  return use_machine(load, machine, scene, random, 0.6);
+  const Appliance machine =
+      real != nullptr ? replaying(*real, load, scene, random) : invent_machine(load, scene, random);
+  return use_machine(load, machine, scene, random, scene.days.size() <= 2 ? 0.6 : 0);
 }
 
 MadeUpHome FineHomes::draw(std::size_t days, Random& random) const {
@@ -121,7 +126,7 @@ MadeUpHome FineHomes::draw(std::size_t days, Random& random) const {
   Scene scene(calendar, 1, random.uniform(32, 58), random);
   scene.away.assign(days, false);
   scene.sampled = random.chance(0.15);
-  MadeUpHome home;
+  MadeUpHome home{{.days = calendar, .step = kMinute}};
 
   Trace mains = invent_lookalikes(scene, random);
   const Donor* background = random.chance(0.4) ? pick_donor(backgrounds_, random) : nullptr;
@@ -132,12 +137,14 @@ MadeUpHome FineHomes::draw(std::size_t days, Random& random) const {
     // Where a plug's clock is a little off the mains', taking its load out leaves spikes, so it mostly stays.
     for (const Load load : kAppliances) {
       const Column& own = background->record->loads[load];
-      if (!own.empty() && random.chance(0.6)) mains.add({home.loads[load] = excerpt(*background, own, first, days, gain)});
+      if (!own.empty() && random.chance(0.6))
+        mains.add({home.loads[load] = excerpt(*background, own, first, days, gain)});
     }
   } else {
     mains.add(invent_background(scene, random));
   }
-  while (!other_plugs_.empty() && random.chance(0.4)) mains.add(any_excerpt(*pick_donor(other_plugs_, random), days, 0.7, 1.3, random));
+  while (!other_plugs_.empty() && random.chance(0.4))
+    mains.add(any_excerpt(*pick_donor(other_plugs_, random), days, 0.7, 1.3, random));
 
   const bool reads_volt_amperes = random.chance(0.25);  // Which are more than a motor's watts.
   for (const Load load : kAppliances) {
@@ -152,7 +159,7 @@ MadeUpHome FineHomes::draw(std::size_t days, Random& random) const {
     mains.add(trace);
     home.loads[load] = trace.watts;
   };
-  add_large(kHeating, 0.28, invent_heating);
+  add_large(kHeating, 0.36, invent_heating);
   add_large(kCooling, 0.2, invent_cooling);
   add_large(kWaterHeating, 0.14, invent_water_heating);
   add_large(kEv, 0.12, invent_car);

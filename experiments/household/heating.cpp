@@ -36,7 +36,8 @@ class Demand {
 };
 
 /// A compressor that is either on or off, or one with an inverter, which cycles only below its least power.
-void add_compressor(Trace& trace, const Scene& scene, const Demand& demand, double watts, double period, Random& random) {
+void add_compressor(Trace& trace, const Scene& scene, const Demand& demand, double watts, double period,
+                    Random& random) {
   const double least = random.chance(0.6) ? 1 : random.uniform(0.15, 0.5), per_degree = random.uniform(-0.015, 0.015);
   const double unsteady = least < 1 ? random.uniform(0.03, 0.3) : random.uniform(0, 0.06);
   trace.add_cycles(0, scene.minutes(), period, random, [&](double time) {
@@ -52,7 +53,8 @@ Trace heat_pump(const Scene& scene, Random& random) {
                 random.chance(0.5) ? 1 : random.uniform(0.1, 1.3), random);
   Trace trace = scene.blank();
   // It stops heating the rooms while it heats the water, and in some places while the grid is busiest.
-  const double water = random.chance(0.65) ? watts * random.uniform(0.8, 1.35) : 0, water_minutes = random.uniform(25, 80);
+  const double water = random.chance(0.65) ? watts * random.uniform(0.8, 1.35) : 0,
+               water_minutes = random.uniform(25, 80);
   const double water_hour = random.uniform(0, 24), loose = random.chance(0.5) ? 0.2 : 6;
   const double blocked = random.chance(0.25) ? random.uniform(60, 120) : 0;
   const double booster = random.chance(0.3) ? random.uniform(2000, 8000) : 0;
@@ -103,7 +105,8 @@ Trace storage_heaters(const Scene& scene, Random& random) {
 Trace timed_heater(const Scene& scene, Random& random) {
   Trace trace = scene.blank();
   const double watts = random.uniform(900, 3200), period = random.log_uniform(12, 130), hours = random.uniform(5, 24);
-  const double start = 60 * random.uniform(-4, 16), usual_duty = random.uniform(0.2, 0.6), unsteady = random.uniform(0, 0.12);
+  const double start = 60 * random.uniform(-4, 16), usual_duty = random.uniform(0.2, 0.6),
+               unsteady = random.uniform(0, 0.12);
   for (const double midnight : scene.midnights) {
     const double duty = usual_duty * random.uniform(0.7, 1.3), begin = midnight + start + random.uniform(-60, 60);
     trace.add_cycles(begin, begin + 60 * hours - 60, period, random,
@@ -115,10 +118,11 @@ Trace timed_heater(const Scene& scene, Random& random) {
 }  // namespace
 
 Trace invent_heating(const Scene& scene, Random& random) {
-  const double kind = random.uniform();
+  // By the minute it is the plain heaters that are hard to tell from a dishwasher, so there they are more common.
+  const double kind = random.uniform(scene.step == 1 ? 0.3 : 0, 1);
   if (kind < 0.58) return heat_pump(scene, random);
-  if (kind < 0.68) return storage_heaters(scene, random);
-  if (kind < 0.8) return timed_heater(scene, random);
+  if (kind < 0.66) return storage_heaters(scene, random);
+  if (kind < 0.82) return timed_heater(scene, random);
   Trace trace = scene.blank();
   const double balance = random.uniform(11, 18);
   do add_heater(trace, scene, balance, random);
@@ -145,13 +149,15 @@ Trace invent_cooling(const Scene& scene, Random& random) {
 Trace invent_water_heating(const Scene& scene, Random& random) {
   Trace trace = scene.blank();
   const bool timed = random.chance(0.5);
-  const double watts = scene.low_voltage && !timed ? random.uniform(3600, 4800) : random.log_uniform(1000, timed ? 7000 : 3200);
+  const double watts =
+      scene.low_voltage && !timed ? random.uniform(3600, 4800) : random.log_uniform(1000, timed ? 7000 : 3200);
   const double minutes_a_day = 60 * (1000 + 1500 * scene.people) * random.uniform(0.6, 1.4) / watts;
   const auto season = [&](std::size_t day) { return 1 + 0.2 * winter_of(scene.days[day], scene.place); };
   if (timed) {
     const double start = 60 * random.uniform(-3, 5), boost = random.chance(0.3) ? 60 * random.uniform(12, 17) : 0;
     for (std::size_t day = 0; day < scene.days.size(); ++day) {
-      const double minutes = std::min(450.0, minutes_a_day * season(day) * (scene.away[day] ? 0.25 : random.uniform(0.6, 1.3)));
+      const double minutes =
+          std::min(450.0, minutes_a_day * season(day) * (scene.away[day] ? 0.25 : random.uniform(0.6, 1.3)));
       trace.add(scene.midnights[day] + start, minutes * (boost > 0 ? 0.7 : 1), watts);
       if (boost > 0) trace.add(scene.midnights[day] + boost, minutes * random.uniform(0.1, 0.5), watts);
     }
@@ -164,7 +170,8 @@ Trace invent_water_heating(const Scene& scene, Random& random) {
               minutes_a_day / draws * season(day) * random.log_uniform(0.25, 2), watts);
   });
   const double duty = losses * minutes_a_day / kMinutesPerDay;
-  trace.add_cycles(0, scene.minutes(), random.uniform(15, 45), random, [&](double) { return Trace::Call{duty, watts}; });
+  trace.add_cycles(0, scene.minutes(), random.uniform(15, 45), random,
+                   [&](double) { return Trace::Call{duty, watts}; });
   for (float& value : trace.watts) value = std::min(value, static_cast<float>(watts));
   return trace;
 }

@@ -4,11 +4,13 @@
 #include <CLI/CLI.hpp>
 
 #include "experiments/household/lessons.h"
+#include "experiments/household/made_up_home.h"
 #include "models/default/window_store.h"
-#include "models/household/day_record.h"
 #include "models/network_model.h"
+#include "models/predictions.h"
 #include "models/schema.h"
 #include "models/session.h"
+#include "support/files.h"
 #include "support/json.h"
 #include "support/json_files.h"
 
@@ -23,6 +25,7 @@ struct Options {
   std::string start;
   std::optional<std::string> leave_out;
   int steps = 0;
+  int homes = 0;
   int threads = 0;
   uint64_t seed = 0;
 };
@@ -40,7 +43,9 @@ void train(Lesson& lesson, TrainingOptions options, Device& device) {
       store.put(start, example.inputs, example.targets);
     }
   };
-  options.objective = [&](Tape& tape, const Tensor& output, const Tensor& targets) { return lesson.loss(tape, output, targets); };
+  options.objective = [&](Tape& tape, const Tensor& output, const Tensor& targets) {
+    return lesson.loss(tape, output, targets);
+  };
   const Stopwatch watch;
   const std::size_t epochs_per_line = std::max(1, options.steps / options.epoch_steps / 20);
   Trainer(lesson.network(), device, {steps, 0, steps}, store.examples, {}, options).run([&](const Trainer& trainer) {
@@ -53,12 +58,41 @@ void train(Lesson& lesson, TrainingOptions options, Device& device) {
   });
 }
 
+/// Records by the minute, of three days to four weeks, with a column for each appliance that is known.
+void write_homes(const FineHomes& homes, const Options& options) {
+  constexpr auto kLengths = std::to_array<std::size_t>({3, 7, 14, 28});
+  make_folder(options.out);
+  Random random(options.seed);
+  for (int n = 0; n < options.homes; ++n) {
+    const MadeUpHome home = homes.draw(kLengths[n % kLengths.size()], random);
+    Names names{"mains"};
+    std::vector columns{&home.record.watts};
+    for (const Load load : kAppliances) {
+      if (!home.loads[load].empty()) names.emplace_back(kLoadNames[load]), columns.push_back(&home.loads[load]);
+    }
+    const auto rows = std::ssize(home.record.watts);
+    Prediction table{"",
+                     {kMinute, 0, home.record.days[0], home.record.days.size()},
+                     {0, rows},
+                     {rows, static_cast<int>(names.size())}};
+    for (std::size_t cell = 0; cell < table.watts.values.size(); ++cell)
+      table.watts.values[cell] = std::round((*columns[cell % columns.size()])[cell / columns.size()]);
+    AtomicFile file(std::filesystem::path(options.out) / fmt::format("made_up_{:03}.csv", n));
+    write_predictions({&table, 1}, names, [&](std::string_view text) { file.write(text); });
+    file.commit();
+  }
+}
+
 void run(const Options& options) {
   const std::optional<Json> spec = read_json(options.spec);
   if (!spec) throw InputError("{}: there is no such file", options.spec);
   const bool is_fine = spec->contains("model");
-  const std::vector<RealRecord> library = read_library(spec->at("records"), options.data, is_fine ? kMinute : kQuarter, options.leave_out);
-  const std::unique_ptr<Lesson> lesson = is_fine ? appliances_lesson(library, spec->at("model"), options.seed) : large_loads_lesson(library, options.seed);
+  const std::vector<RealRecord> library =
+      read_library(spec->at("records"), options.data, is_fine ? kMinute : kQuarter, options.leave_out);
+  if (options.homes > 0 && !is_fine) throw InputError("--homes takes the spec of the appliances' network");
+  if (options.homes > 0) return write_homes(FineHomes(library), options);
+  const std::unique_ptr<Lesson> lesson =
+      is_fine ? appliances_lesson(library, spec->at("model"), options.seed) : large_loads_lesson(library, options.seed);
   if (!options.start.empty()) lesson->network().parameters.load(Safetensors::read(options.start).arrays);
 
   TrainingOptions training = training_options(complete(spec->at("stages").at(options.stage), "train"));
@@ -82,6 +116,7 @@ int main(int argc, char** argv) try {
   app.add_option("--start", options.start, "The weights to go on from");
   app.add_option("--leave-out", options.leave_out, "A regular expression for the files not to learn from");
   app.add_option("--steps", options.steps, "In place of the stage's");
+  app.add_option("--homes", options.homes, "Train nothing, and write this many made-up homes into the folder --out");
   app.add_option("--threads", options.threads);
   app.add_option("--seed", options.seed);
   CLI11_PARSE(app, argc, argv);

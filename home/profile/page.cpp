@@ -20,18 +20,16 @@ Series series_of(const char* name, const std::array<float, kSize>& values) {
 }
 
 report::Figure shapes_figure(const Profile& profile) {
-  report::Figure figure{.name = "shape", .title = "A usual day and week", .columns = 2};
+  report::Figure figure{.name = "shape", .title = "The meter by the hour and the weekday", .columns = 2};
   if (profile.has_daily_shape()) {
-    Chart day{.title = "By the hour",
-              .x_label = "Hour of the clock in " + profile.zone.name(),
-              .y_label = "Power (W)",
-              .x = std::vector<double>(24),
-              .series = {series_of("Monday to Friday", profile.workday_watts),
-                         series_of("Weekend", profile.weekend_watts),
-                         {"Base load", Column(24, static_cast<float>(profile.base_watts)), Series::Style::dashed}}};
+    Chart day{
+        .title = "By the hour",
+        .x_label = "Hour of the clock in " + profile.zone.name(),
+        .y_label = "Power (W)",
+        .x = std::vector<double>(24),
+        .series = {series_of("Monday to Friday", profile.workday_watts), series_of("Weekend", profile.weekend_watts)}};
     std::iota(day.x.begin(), day.x.end(), 0);
     figure.panels.push_back(day);
-    figure.caption = "The base load is the median, over the days, of a day's lowest hour.";
   }
   figure.panels.push_back({.title = "By the weekday",
                            .axis = Chart::Axis::category,
@@ -98,7 +96,8 @@ void add_breakdown(report::Page& page, const Breakdown& breakdown, const Profile
   for (const report::Figure& figure : figures.record) page.add(figure);
   if (!profile.thermal || profile.thermal->days == 0) return;
   page.section("Weather");
-  if (const Names sentences = weather_sentences(profile); !sentences.empty()) page.paragraph(fmt::to_string(fmt::join(sentences, " ")));
+  if (const Names sentences = weather_sentences(profile); !sentences.empty())
+    page.paragraph(fmt::to_string(fmt::join(sentences, " ")));
   page.add(temperature_figure(profile));
 }
 

@@ -60,10 +60,10 @@ void add_daily_shape(Profile& profile, const Column& hourly) {
   }
 }
 
-void add_weekly_shape(Profile& profile) {
+void add_weekly_shape(Profile& profile, const Column& daily_kwh) {
   std::array<RunningMean, 7> weekdays;
   for (std::size_t day = 0; day < profile.grid.days; ++day)
-    weekdays[weekday_of(profile.grid.first_day + static_cast<Day>(day))].add(profile.daily_kwh[day]);
+    weekdays[weekday_of(profile.grid.first_day + static_cast<Day>(day))].add(daily_kwh[day]);
   for (int weekday = 0; weekday < 7; ++weekday) profile.weekday_kwh[weekday] = weekdays[weekday].mean();
 }
 
@@ -121,17 +121,21 @@ Profile make_profile(const Frame& frame, const Column& use) {
   };
   add_totals(profile, frame);
 
-  profile.daily_kwh = means_over(use, grid, kDay, kWholeDay);
-  for (float& watts : profile.daily_kwh) watts *= 24.0F / 1000;
+  const auto kwh_by_day = [&](const Column& watts) {
+    Column days = means_over(watts, grid, kDay, kWholeDay);
+    for (float& mean : days) mean *= 24.0F / 1000;
+    return days;
+  };
+  profile.daily_kwh = kwh_by_day(use);
   profile.daily_celsius = celsius_over(kDay, kWholeDay);
-  add_weekly_shape(profile);
+  add_weekly_shape(profile, kwh_by_day(mains));
 
   const Seconds step = std::max(grid.step, kHour);
-  const Column hourly = means_over(use, grid, step, 0.5);
+  const Column hourly = means_over(mains, grid, step, 0.5);
   profile.workday_watts.fill(kMissing);
   profile.weekend_watts.fill(kMissing);
   if (profile.has_daily_shape()) {
-    add_base_load(profile, means_over(mains, grid, step, 0.5));
+    add_base_load(profile, hourly);
     add_daily_shape(profile, hourly);
   }
   add_waves(profile, hourly, celsius_over(step, 0.5));

@@ -48,7 +48,7 @@ struct Profile {
   bool has_daily_shape() const { return grid.step <= kHour; }
 };
 
-/// From the frame's "mains" and, if it has one, its "temperature" in °C. The shapes and the fit are of `use`, which is
+/// From the frame's "mains" and, if it has one, its "temperature" in °C. The fit to the weather is of `use`, which is
 /// the mains with any solar power that it hides. Throws InputError if there is no reading.
 Profile make_profile(const Frame& frame, const Column& use);
 inline Profile make_profile(const Frame& frame) { return make_profile(frame, frame.column("mains")); }

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "models/household/clear_sky.h"
 #include "support/statistics.h"
 
 namespace wattsplit::household {
@@ -43,9 +44,16 @@ class Levels {
     const auto mean_near = [&](int bin, int radius) {
       return static_cast<float>(mean_of(std::span(counts).subspan(bin - radius, 2 * radius + 1)));
     };
-    for (int bin = 2 * kMargin; bin < kBins - kMargin; ++bin)
+    float best = 0;
+    for (int bin = 2 * kMargin; bin < kBins - kMargin; ++bin) {
       prominence_[bin] = std::log((mean_near(bin, 1) + 0.5F) / (mean_near(bin, kMargin) + 0.5F));
+      const float watts = 400 * std::exp((static_cast<float>(bin) + 0.5F) / 25);
+      const float peak = counts[bin] + (counts[bin - 1] + counts[bin + 1]) / 2 - 2 * mean_near(bin, kMargin);
+      if (watts > 1000 && peak * watts > best) best = peak * watts, plateau = watts;
+    }
   }
+
+  float plateau = 0;  ///< Of the powers over 1 kW, the one that stands out with the most energy.
 
   float prominence(float watts) const { return prominence_[bin_of(watts)]; }
 
@@ -113,15 +121,27 @@ DayChannels::DayChannels(const DayRecord& record)
   Column day_means(days), day_celsius(days), coldness(days);
   for (std::size_t day = 0; day < days; ++day) {
     day_means[day] = static_cast<float>(mean_of(std::span(halves).subspan(day * kSteps, kSteps)));
-    day_celsius[day] = static_cast<float>(mean_of(std::span(record.celsius).subspan(day * kQuartersPerDay, kQuartersPerDay)));
-    coldness[day] =
-        std::isnan(day_celsius[day]) ? static_cast<float>(winter_of(record.days[day], place)) : (12 - day_celsius[day]) / 8;
+    day_celsius[day] =
+        static_cast<float>(mean_of(std::span(record.celsius).subspan(day * kQuartersPerDay, kQuartersPerDay)));
+    coldness[day] = std::isnan(day_celsius[day]) ? static_cast<float>(winter_of(record.days[day], place))
+                                                 : (12 - day_celsius[day]) / 8;
   }
   const float quiet_day = quantile(day_means, 0.15), follows_cold = correlation(day_means, coldness);
   std::vector<std::size_t> all_days(record.metered_days);
   std::iota(all_days.begin(), all_days.end(), 0);
   const UsualDay overall(halves, all_days, 0.03);
   const float evidence = std::log(std::min<float>(record.metered_days, 48) / 48) / 2;
+
+  std::vector<SunDirection> sun;
+  sun.reserve(halves.size());
+  for (const Day day : record.days) {
+    const SunPath path(place, day, record.utc_offset);
+    for (int step = 0; step < kSteps; ++step) sun.push_back(path.at((step + 0.5) / 2));
+  }
+  Column dip(halves.size());
+  std::ranges::transform(halves, dip.begin(), std::negate());
+  const Column clear_sky = fit_clear_sky(dip, sun);
+  const float plateau = levels.plateau / unit;
 
   std::optional<UsualDay> near;
   for (std::size_t day = 0, block_age = 0; day < days; ++day) {
@@ -130,29 +150,30 @@ DayChannels::DayChannels(const DayRecord& record)
       near.emplace(halves, days_near(record, has_next ? day + 1 : day), 0);
       block_age = 0;
     }
-    const SunPath sun(place, record.days[day], record.utc_offset);
     const auto winter = static_cast<float>(winter_of(record.days[day], place));
     const bool has_weather = !std::isnan(day_celsius[day]);
     const float day_low = std::ranges::min(std::span(halves).subspan(day * kSteps, kSteps));
     for (int step = 0; step < kSteps; ++step) {
       const std::size_t n = day * kSteps + step;
       const float hour = (static_cast<float>(step) + 0.5F) / 2, angle = hour * std::numbers::pi_v<float> / 12;
-      const float watts = halves[n] * unit + floor, sun_height = static_cast<float>(sun.at(hour).up);
+      const float watts = halves[n] * unit + floor, sun_height = static_cast<float>(sun[n].up);
       const float warmer_than_day = record.celsius[2 * n] - day_celsius[day];
       const std::array<float, kCount> channels = {
           // The readings
           (record.watts[2 * n] - floor) / unit, (record.watts[2 * n + 1] - floor) / unit, quick_asinh(watts / 300) / 2,
           quick_asinh(8 * halves[n]) / 2, std::abs(watts) < 2 ? 1.0F : 0.0F, levels.prominence(watts - floor),
+          std::max(0.0F, 1 - 5 * std::abs(halves[n] - plateau) / (plateau + 1e-3F)),
           // The clock, the sun and the weather
           std::sin(angle), std::cos(angle), weekday_of(record.days[day]) >= 5 ? 1.0F : 0.0F, sun_height,
           2 * std::max(sun_height, 0.0F), winter, has_weather ? coldness[day] : 0,
           std::isnan(warmer_than_day) ? 0 : warmer_than_day / 4, has_weather ? 1.0F : 0.0F,
           // This day, and the days around
-          day_means[day], day_low, near->at[step][0], near->at[step][1], near->at[step][2], near->at[step][3], near->mean,
+          day_means[day], day_low, near->at[step][0], near->at[step][1], near->at[step][2], near->at[step][3],
+          near->mean,
           // The whole record
-          overall.at[step][0], quiet_day, follows_cold, std::log(unit / 1000), floor / unit, exports ? 1.0F : 0.0F,
-          evidence, record.place ? 0.0F : 1.0F, record.step <= kQuarter ? 1.0F : 0.0F,
-          record.step > 2 * kQuarter ? 1.0F : 0.0F};
+          clear_sky[n], plateau / 2, levels.prominence(levels.plateau), overall.at[step][0], quiet_day, follows_cold,
+          std::log(unit / 1000), floor / unit, exports ? 1.0F : 0.0F, evidence, record.place ? 0.0F : 1.0F,
+          record.step <= kQuarter ? 1.0F : 0.0F, record.step > 2 * kQuarter ? 1.0F : 0.0F};
       std::ranges::copy(channels, &values.at(static_cast<int64_t>(n), 0));
     }
   }

@@ -16,8 +16,8 @@ inline constexpr int kQuartersPerDay = kDay / kQuarter;
 /// Whole days in standard time, by the quarter hour. Days without readings are left out.
 struct DayRecord {
   std::vector<Day> days;
-  Column watts;    ///< [days, 96], without gaps. A coarser meter's readings are repeated.
-  Column celsius;  ///< Likewise, but NaN where it is not known.
+  Column watts;             ///< [days, 96], without gaps. A coarser meter's readings are repeated.
+  Column celsius;           ///< Likewise, but NaN where it is not known.
   Seconds step = kQuarter;  ///< The meter's own, if that is longer.
   Seconds utc_offset = 0;
   std::optional<Place> place;
@@ -28,10 +28,10 @@ struct DayRecord {
 float night_floor(const Column& watts, std::size_t steps_per_day);
 
 /// The network's input, with a step for each half hour. Beside the readings, the clock and the weather it has what a
-/// person would look up in the rest of the record: what this time of day is like on the days around, which shows the
-/// panels' envelope and any timer, and how often the home rests at this very power, which shows a car.
+/// person would look up in the rest of the record: what this time of day is like on the days around, which shows any
+/// timer; what panels would make under a clear sky; and the powers at which the home often rests, which show a car.
 struct DayChannels {
-  static constexpr int kCount = 32;
+  static constexpr int kCount = 36;
   static constexpr int kQuartersPerStep = 2;
 
   explicit DayChannels(const DayRecord& record);

@@ -15,10 +15,10 @@ struct ProfileRequest {
   home::BreakdownOptions options;
   Json reading;
 
-  ProfileRequest(const std::string& meter, const Text& weather, const MemoryTables& tables, const Text& timezone,
+  ProfileRequest(const std::string& meter, const Text& weather, const MemoryTables& tables, const Text& zone,
                  const std::map<std::string, Names>& columns, const Text& scale, std::optional<double> missing,
                  const Names& without, std::optional<double> price)
-      : files{.meter = source_of(parse_json(meter), tables), .timezone = timezone, .missing = missing},
+      : files{.meter = source_of(parse_json(meter), tables), .timezone = zone, .missing = missing},
         options{.price = price},
         reading(parse_json(meter)) {
     reading.erase("file");
@@ -41,14 +41,17 @@ std::pair<Report, Readings> profile_home(Task& task, const ProfileRequest& reque
   task.say_notes(report.profile.notes);
   std::vector<float> watts;
   watts.reserve(metered_rows(frame).size() * report.breakdown.columns().size());
-  report.breakdown.for_each_day([&](const Prediction& day) { watts.insert(watts.end(), day.watts.values.begin(), day.watts.values.end()); });
+  report.breakdown.for_each_day(
+      [&](const Prediction& day) { watts.insert(watts.end(), day.watts.values.begin(), day.watts.values.end()); });
   return {make_report(report.json(), report.text(), report.page(request.files.meter.file.filename().string()).html()),
           Readings::of(frame, metered_rows(frame), report.breakdown.columns(), std::move(watts))};
 }
 
-void profile_many(Task& task, const ProfileRequest& request, const Text& id, const std::filesystem::path& out, const Machine& machine) {
+void profile_many(Task& task, const ProfileRequest& request, const Text& id, const std::filesystem::path& out,
+                  const Machine& machine) {
   home::profile_homes(shipped_models(),
-                      {id ? "" : request.files.meter.file, id.value_or(""), out, request.files, request.files.settings(request.reading), request.options},
+                      {id ? "" : request.files.meter.file, id.value_or(""), out, request.files,
+                       request.files.settings(request.reading), request.options},
                       task.session(machine));
 }
 
@@ -56,8 +59,9 @@ void profile_many(Task& task, const ProfileRequest& request, const Text& id, con
 
 void bind_profiles(nb::module_& module) {
   nb::class_<ProfileRequest>(module, "ProfileRequest")
-      .def(nb::init<const std::string&, const Text&, const MemoryTables&, const Text&, const std::map<std::string, Names>&,
-                    const Text&, std::optional<double>, const Names&, std::optional<double>>());
+      .def(nb::init<const std::string&, const Text&, const MemoryTables&, const Text&,
+                    const std::map<std::string, Names>&, const Text&, std::optional<double>, const Names&,
+                    std::optional<double>>());
   module.def("profile", &profile_home, Released());
   module.def("profile_many", &profile_many, Released());
 }

@@ -44,11 +44,17 @@ class Profile(Report):
 
 
 def _request(meter: Data, weather: "Data | None", options: dict[str, Any]) -> _core.ProfileRequest:
-    reading = {key: value for key, value in options.items() if key not in Options.__annotations__.keys() - Reading.__annotations__.keys()}
+    reading = {
+        key: value
+        for key, value in options.items()
+        if key not in Options.__annotations__.keys() - Reading.__annotations__.keys()
+    }
     tables = Tables()
     of_meter = to_json(tables.source(meter, reading))
     weather_zone = options.get("weather_timezone")
-    of_weather = None if weather is None else to_json(tables.source(weather, {"timezone": weather_zone} if weather_zone else {}))
+    of_weather = (
+        None if weather is None else to_json(tables.source(weather, {"timezone": weather_zone} if weather_zone else {}))
+    )
     without, price = options.get("without", ()), options.get("price")
     if price is not None and not 0 <= price <= 1e9:
         raise InputError(f"price: {price!r} is not a number from 0 up")
@@ -65,7 +71,9 @@ def _request(meter: Data, weather: "Data | None", options: dict[str, Any]) -> _c
     )
 
 
-def _profile_many(source: Data, weather: "Data | None", id: str | None, out: FilePath | None, options: dict[str, Any]) -> pd.DataFrame:
+def _profile_many(
+    source: Data, weather: "Data | None", id: str | None, out: FilePath | None, options: dict[str, Any]
+) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as scratch:
         if is_parquet(source):
             source = read_parquet(source, options.get("time"))
@@ -82,8 +90,20 @@ def _profile_many(source: Data, weather: "Data | None", id: str | None, out: Fil
             source = Path(scratch) / "frame.csv"
             table.assign(**{str(id): numbers}).set_axis(index_of(table)).to_csv(source, index_label="time")
         folder = Path(scratch) / "results" if out is None else Path(out)
-        call(_core.profile_many, _request(source, weather, options), id, folder, machine("cpu", options.get("threads"), None))
-        summary = pd.read_csv(folder / "summary.csv", dtype={"home": str}, keep_default_na=False, na_values=[""], encoding_errors="replace")
+        call(
+            _core.profile_many,
+            _request(source, weather, options),
+            id,
+            folder,
+            machine("cpu", options.get("threads"), None),
+        )
+        summary = pd.read_csv(
+            folder / "summary.csv",
+            dtype={"home": str},
+            keep_default_na=False,
+            na_values=[""],
+            encoding_errors="replace",
+        )
     summary = summary.set_index("home")
     if labels is not None:
         summary = summary.set_axis(summary.index.astype(int)).reindex(range(len(labels))).set_axis(labels.rename(id))
@@ -94,9 +114,13 @@ def _profile_many(source: Data, weather: "Data | None", id: str | None, out: Fil
 @overload
 def profile(meter: Data, weather: "Data | None" = None, **options: Unpack[Options]) -> Profile: ...
 @overload
-def profile(meter: Data, weather: "Data | None" = None, *, id: str, out: FilePath | None = None, **options: Unpack[Options]) -> pd.DataFrame: ...
+def profile(
+    meter: Data, weather: "Data | None" = None, *, id: str, out: FilePath | None = None, **options: Unpack[Options]
+) -> pd.DataFrame: ...
 @overload
-def profile(*, homes: FilePath, weather: "Data | None" = None, out: FilePath | None = None, **options: Unpack[Options]) -> pd.DataFrame: ...
+def profile(
+    *, homes: FilePath, weather: "Data | None" = None, out: FilePath | None = None, **options: Unpack[Options]
+) -> pd.DataFrame: ...
 def profile(
     meter: "Data | None" = None,
     weather: "Data | None" = None,
@@ -117,5 +141,7 @@ def profile(
         return _profile_many(homes, weather, None, out, dict(options))
     if meter is None or homes is not None or out is not None:
         raise InputError("give one home's meter, or a table of many with id=, or a folder as homes=; out= is for many")
-    report, readings = call(_core.profile, _request(meter, weather, dict(options)), machine("cpu", options.get("threads")))
+    report, readings = call(
+        _core.profile, _request(meter, weather, dict(options)), machine("cpu", options.get("threads"))
+    )
     return Profile(report, to_frame(readings, index_of(meter) if isinstance(meter, pd.DataFrame | pd.Series) else None))

@@ -179,6 +179,14 @@ class Json(Exports):
         self.assert_reads(self.write("\r\n".join(lines), "a.jsonl"))
         self.assert_refused(self.write("\n".join([*lines[:7], "{broken", *lines[7:]])), "line 8", "JSON is damaged")
 
+    def test_as_python_and_people_write_it(self):
+        rows = [
+            {"t": r.start.isoformat(), "Wh": r.imported, "note": '": NaN', "volts": float("nan")} for r in self.home
+        ]
+        self.assert_reads(self.write("// From the logger\n" + json.dumps(rows, indent=1), "a.json"))
+        self.assert_reads(self.write("// From the logger\r" + "\r".join(map(json.dumps, rows)), "a.jsonl"))
+        self.assert_refused(self.write(f"```json\n{json.dumps(rows)}\n```"), "JSON is damaged", "line 1")
+
     def test_refusals(self):
         self.assert_refused(self.write('{"a": [1, 2]}'), "no list of times")
         self.assert_refused(self.write("[" * 100_000 + "]" * 100_000), "nested past")
@@ -215,6 +223,10 @@ class Nem12(Exports):
         rows[1][50] = "N"
         rows.append([400, 3, 6, "N", "", ""])
         self.assertEqual(self.ask("inspect", self.write(as_csv(rows)))["columns"]["Import E1"]["missing"], 52)
+
+    def test_a_load_in_no_known_unit_is_not_dropped(self):
+        rows = self.channel("E1", "WH", lambda r: r.imported) + self.channel("E2", "", lambda r: r.exported)
+        self.assert_refused(self.write(as_csv(rows)), "line 5", "KWH")
 
     def test_a_day_of_another_length_is_refused(self):
         rows = self.channel("E1", "WH", lambda r: r.imported)

@@ -260,6 +260,13 @@ class Roles(Exports):
         )
         self.assert_reads(self.columns(**{"Import day (Wh)": by_day, "Import night (Wh)": by_night}))
 
+    def test_a_series_name_that_was_typed_again(self):
+        series = (("Active import", lambda r: r.imported), ("Active export", lambda r: 0))
+        rows = [[local(r.start), name, value(r)] for name, value in series for r in self.home]
+        for n, name in enumerate(("ACTIVE IMPORT", "Active import.", "Active\u00a0import", "<b>Active import</b>")):
+            rows[9 * n + 3][1] = name
+        self.assert_reads(self.write(as_csv([["time", "Type", "Wh"], *rows])))
+
     def test_a_column_of_tariffs_does_not_part_the_rows(self):
         self.assert_reads(
             self.columns(Wh=lambda r: r.imported, Type=lambda r: "Peak" if r.start.hour > 12 else "Off-peak")
