@@ -40,7 +40,8 @@ class Home:
 
     @property
     def step(self) -> pd.Timedelta:
-        return pd.Timedelta((self.readings.index[1:] - self.readings.index[:-1]).min())
+        times = pd.DatetimeIndex(self.readings.index)
+        return (times[1:] - times[:-1]).min()
 
     def averaged(self, step: pd.Timedelta) -> "Home":
         means = self.readings.resample(step).mean()
@@ -161,12 +162,12 @@ def tables(scores: pd.DataFrame) -> str:
     had["kind"] = had["load"].where(had["load"].isin(LARGE_LOADS), "appliances")
     medians = had.pivot_table("error", "kind", "variant", "median", sort=False).map(two_places, na_action="ignore")
     had["homes"] = had["home"].str.contains(SCORING_ONLY).map({False: "in the calibration", True: "scoring only"})
-    coverage = had.groupby(["homes", "variant"], sort=False)["holds"].agg(loads="size", held="sum")
+    coverage = had.groupby(["homes", "variant"], sort=False).agg(loads=("holds", "size"), held=("holds", "sum"))
     lacked = scores[~scores["has"]].assign(share=lambda rows: 100 * rows["kwh"] / rows["consumed_kwh"])
     false = lacked.groupby("load", sort=False).agg(
         cases=("share", "size"), reported=("kwh", lambda kwh: (kwh > 0).sum()), worst=("share", "max")
     )
-    parts = {
+    parts: dict[str, pd.DataFrame] = {
         "Median errors": medians,
         "Each home's errors": errors,
         "Each home's energy, as metered": totals,

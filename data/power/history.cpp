@@ -26,6 +26,7 @@ void History::add(std::span<const Run> runs, std::span<const float> watts) {
   const float* next = watts.data();
   for (const Run& run : runs) {
     add_pace(run);
+    const float* const end_of_run = next + run.count;
     for (Seconds time = run.start; time < run.end(); time += run.duration) {
       const float value = *next++;
       if (std::isnan(value)) continue;
@@ -35,9 +36,14 @@ void History::add(std::span<const Run> runs, std::span<const float> watts) {
         levels_.least_change = std::min(levels_.least_change, std::abs(value - plateau_.watts));
         plateau_ = {{time}, value};
       }
+      // A sub-meter reads the same for hours, so its repeats are counted at once.
+      const float* const first = next - 1;
+      while (next < end_of_run && *next == value) ++next;
+      const auto readings = next - first;
+      time += (readings - 1) * run.duration;
       plateau_.end = time + run.duration;
-      plateau_.covered += run.duration;
-      ++plateau_.readings;
+      plateau_.covered += readings * run.duration;
+      plateau_.readings += readings;
     }
   }
 }

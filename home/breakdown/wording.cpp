@@ -27,6 +27,13 @@ std::string figure(double kwh, const LoadTotal& load) { return format_fixed(roun
 
 std::string percent(double share) { return share < 0.005 ? "<1%" : fmt::format("{:.0f}%", 100 * share); }
 
+/// To the nearest 5% if the interval is wide.
+std::string share_of(const LoadTotal& load, double consumed_kwh) {
+  if (consumed_kwh <= 0) return "";
+  const double share = load.kwh / consumed_kwh, step = load.high - load.low > 0.2 * consumed_kwh && share > 0.1 ? 0.05 : 0.01;
+  return percent(step * std::round(share / step));
+}
+
 /// "a", "a and b", "a, b and c".
 std::string listed(const Names& items, std::string_view conjunction) {
   if (items.size() < 2) return items.empty() ? "" : items[0];
@@ -69,9 +76,7 @@ std::string headline(const Breakdown& breakdown) {
     const LoadTotal& load = breakdown.loads[n];
     const double share = load.kwh / breakdown.consumed_kwh;
     if (load.part == kOther || shares.size() == kMostNamed || share < 0.025) break;
-    const double step = load.high - load.low > 0.08 * breakdown.consumed_kwh && share > 0.1 ? 5 : 1;
-    shares.push_back(fmt::format("{:.0f}% {}{}to {}", step * std::round(100 * share / step), load.present < 0.9 ? "probably " : "",
-                                 shares.empty() ? "went " : "", kPhrases[load.part]));
+    shares.push_back(fmt::format("{} {}{}to {}", share_of(load, breakdown.consumed_kwh), load.present < 0.9 ? "probably " : "", shares.empty() ? "went " : "", kPhrases[load.part]));
   }
   const std::string used = fmt::format("{}{} kWh", whole.high > 0 ? "about " : "", figure(whole.kwh, whole));
   std::string text = shares.empty() ? fmt::format("This home used {}.", used)
@@ -89,7 +94,7 @@ TextRows breakdown_rows(const Breakdown& breakdown) {
   if (priced) rows[0].emplace_back("Cost");
   for (const std::size_t n : loads_by_size(breakdown)) {
     const LoadTotal& load = breakdown.loads[n];
-    rows.push_back(row_of(load, label_of(load), breakdown.consumed_kwh > 0 ? percent(load.kwh / breakdown.consumed_kwh) : "", priced));
+    rows.push_back(row_of(load, label_of(load), share_of(load, breakdown.consumed_kwh), priced));
   }
   const LoadTotal& solar = breakdown.solar;
   // Only the solar power that the home kept for itself makes its use uncertain.

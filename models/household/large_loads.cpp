@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "support/error.h"
 
@@ -37,6 +38,31 @@ std::vector<float> run(const Net& network, Weights& weights, const StepMatrix& i
   return outputs;
 }
 
+// A car charges at one power, which the network only comes near at each step. The whole record gives it: it is the
+// level at which the middle of the energy flows. A home with two chargers, or one that follows the sun, has no such
+// level and is left alone.
+void level_car(StepMatrix& watts, const DayRecord& record) {
+  constexpr float kNear = 0.15F, kFrom = 0.7F, kTo = 1.3F;
+  Column charging;
+  for (int64_t quarter = 0; quarter < watts.steps; ++quarter) {
+    if (watts.at(quarter, kEv) > 200) charging.push_back(watts.at(quarter, kEv));
+  }
+  if (charging.empty()) return;
+  std::ranges::sort(charging);
+  std::vector<double> energy_up_to(charging.size());
+  std::inclusive_scan(charging.begin(), charging.end(), energy_up_to.begin(), std::plus(), 0.0);
+  const float level = charging[std::ranges::lower_bound(energy_up_to, 0.55 * energy_up_to.back()) - energy_up_to.begin()];
+  double near = 0;
+  for (const float power : charging) near += std::abs(power - level) < kNear * level ? power : 0;
+  if (near < energy_up_to.back() / 2) return;
+  const float floor = night_floor(record.watts, kQuartersPerDay);
+  for (int64_t quarter = 0; quarter < watts.steps; ++quarter) {
+    float& power = watts.at(quarter, kEv);
+    const float room = record.watts[quarter] + watts.at(quarter, kSolar) - floor;
+    if (power > kFrom * level && power < kTo * level && room > 0.95F * level) power = level;
+  }
+}
+
 }  // namespace
 
 LargeLoadsEstimate estimate_large_loads(const Net& network, const DayRecord& record, const Hardware& hardware) {
@@ -70,6 +96,7 @@ LargeLoadsEstimate estimate_large_loads(const Net& network, const DayRecord& rec
     }
   }
   for (std::size_t load = 0; load < kLarge; ++load) estimate.doubts[load] /= std::max(sizes[load], 1.0);
+  level_car(estimate.watts, record);
   return estimate;
 }
 

@@ -19,6 +19,7 @@ function(wattsplit_fuzzer name library)
 endfunction()
 
 wattsplit_fuzzer(pickle data)
+wattsplit_fuzzer(plain_rows data)
 wattsplit_fuzzer(safetensors nn)
 wattsplit_fuzzer(table data)
 wattsplit_fuzzer(workbook data)
