@@ -6,7 +6,7 @@ wattsplit_library(models
   model.cpp network_model.cpp plain_lstm.cpp predictions.cpp saved_model.cpp scaler.cpp schema.cpp seq2point.cpp
   session.cpp windows.cpp
   default/default_model.cpp default/defaults.cpp default/gated_network.cpp default/labels.cpp
-  default/mains_channels.cpp default/remix.cpp
+  default/mains_channels.cpp default/remix.cpp default/window_store.cpp
   household/calibration.cpp household/clear_sky.cpp household/day_record.cpp household/household_models.cpp
   household/large_loads.cpp household/large_loads_network.cpp)
 # A model's file holds a part of the spec that trained it, and is checked against the same schema.

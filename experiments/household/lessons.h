@@ -3,18 +3,13 @@
 // What each of the two shipped networks is taught: how a made-up home becomes its inputs and targets, and its loss.
 
 #include "experiments/household/library.h"
-#include "models/model.h"
+#include "models/default/window_store.h"
 #include "nn/network.h"
 
 namespace wattsplit::household {
 
 class Lesson {
  public:
-  struct Example {
-    StepMatrix inputs;
-    StepMatrix targets;
-  };
-
   virtual ~Lesson() = default;
   virtual Network& network() = 0;
   virtual Example draw(Random& random) const = 0;

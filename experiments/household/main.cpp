@@ -30,25 +30,20 @@ struct Options {
   uint64_t seed = 0;
 };
 
-void train(Lesson& lesson, TrainingOptions options, Device& device) {
+void train(Lesson& lesson, TrainingOptions options, const Machine& machine) {
+  const std::unique_ptr<Device> device = machine.open();
   Random sample(options.seed);
-  const Lesson::Example shape = lesson.draw(sample);
+  const Example shape = lesson.draw(sample);
   const auto steps = static_cast<int>(shape.inputs.steps);
-  WindowStore store(device, options.epoch_steps * options.batch, steps, shape.inputs.channels, shape.targets.channels);
+  WindowStore store(*device, options.epoch_steps * options.batch, steps, shape.inputs.channels, shape.targets.channels);
   // No home is seen twice, so the training loss is also the loss on new made-up homes.
-  store.examples.renew = [&](int epoch) {
-    Random random(options.seed, (uint64_t{1} << 32) + epoch);
-    for (const int start : store.examples.starts) {
-      const Lesson::Example example = lesson.draw(random);
-      store.put(start, example.inputs, example.targets);
-    }
-  };
+  store.draw_each_epoch([&](Random& random) { return lesson.draw(random); }, options.seed, machine.threads);
   options.objective = [&](Tape& tape, const Tensor& output, const Tensor& targets) {
     return lesson.loss(tape, output, targets);
   };
   const Stopwatch watch;
   const std::size_t epochs_per_line = std::max(1, options.steps / options.epoch_steps / 20);
-  Trainer(lesson.network(), device, {steps, 0, steps}, store.examples, {}, options).run([&](const Trainer& trainer) {
+  Trainer(lesson.network(), *device, {steps, 0, steps}, store.examples, {}, options).run([&](const Trainer& trainer) {
     if (!trainer.between_epochs() || trainer.history().size() % epochs_per_line != 0) return true;
     double loss = 0;
     for (const EpochLoss& epoch : std::span(trainer.history()).last(epochs_per_line)) loss += epoch.training;
@@ -99,7 +94,7 @@ void run(const Options& options) {
   training.seed = options.seed;
   if (options.steps > 0) training.steps = options.steps;
   Console console(stderr);
-  train(*lesson, training, *Machine::choose("auto", options.threads, 1, console).open());
+  train(*lesson, training, Machine::choose("auto", options.threads, 1, console));
   lesson->stored().write(options.out);
 }
 

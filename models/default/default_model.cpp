@@ -70,11 +70,8 @@ class DefaultModel : public GatedModel {
                           signature_.step, unit());
     WindowStore training(*hardware.device, options.epoch_steps * options.batch, window_, size_.inputs,
                          GatedNetwork::kParts * size_.loads);
-    training.examples.renew = [&](int epoch) {
-      Random random(options.seed, (uint64_t{1} << 32) + epoch);
-      for (const int start : training.examples.starts)
-        put(training, start, remixer.draw(window_ + 2 * radius_, random));
-    };
+    training.draw_each_epoch([&](Random& random) { return example_of(remixer.draw(window_ + 2 * radius_, random)); },
+                             options.seed, hardware.threads);
     const std::unique_ptr<WindowStore> validation =
         store_all(*hardware.device, label(records, Part::validation, standby));
 
@@ -188,13 +185,13 @@ class DefaultModel : public GatedModel {
     return channels;
   }
 
-  void put(const WindowStore& store, int start, const Excerpt& excerpt) const {
+  Example example_of(const Excerpt& excerpt) const {
     StepMatrix targets(window_, GatedNetwork::kParts * size_.loads);
     for (int load = 0; load < size_.loads; ++load) {
       for (int step = 0; step < window_; ++step)
         GatedNetwork::set_targets(targets, step, load, excerpt.loads[load][radius_ + step] / unit(), kOnShare);
     }
-    store.put(start, channels_of(*excerpt.inputs, excerpt.first_row, excerpt.mains), targets);
+    return {channels_of(*excerpt.inputs, excerpt.first_row, excerpt.mains), std::move(targets)};
   }
 
   /// Windows, as they were metered, that cover the homes' rows; or an even selection of them, if they are many.
@@ -211,7 +208,7 @@ class DefaultModel : public GatedModel {
     auto store = std::make_unique<WindowStore>(device, std::ssize(windows), window_, size_.inputs,
                                                GatedNetwork::kParts * size_.loads);
     for (int n = 0; const auto& [home, row] : windows)
-      put(*store, store->examples.starts[n++], cut_excerpt(*home, row - radius_, window_ + 2 * radius_));
+      store->put(store->examples.starts[n++], example_of(cut_excerpt(*home, row - radius_, window_ + 2 * radius_)));
     return store;
   }
 
