@@ -90,7 +90,7 @@ def run_round(cases: list[str], threads: int, options: argparse.Namespace) -> li
     with tempfile.TemporaryDirectory() as name:
         files = [Path(name) / f"{n}.safetensors" for n in range(len(cases))]
         rows = run_suite(cases, threads, Path(name), options) + run_rivals(files, threads, options)
-        ours = {row["case"]: row for row in rows if row.get("role") == "ours"}
+        ours = {row["case"]: row for row in rows if row["contender"] == "wattsplit" and "role" in row}
         for case, file in zip(cases, files, strict=True):
             if options.command_line and case in ours:
                 rows += time_training_run(options.programs, ours[case], file, threads)

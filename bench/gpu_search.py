@@ -42,17 +42,17 @@ def time_search(stages: Stages, overrides: list[str]) -> list[Row]:
     simulate = [wattsplit, "simulate", "--days", 730, "--step", "30min", "--out", stages.folder / "home.csv"]
     stages.run("simulating a home", simulate, 20)
     tune = [wattsplit, "tune", HERE / "search_32x3.json", "--data", stages.folder, "--out", out]
-    stages.run("the search", [*tune, "--device", stages.device, *(f"--set={text}" for text in overrides)], 120)
+    stages.run("the search", [*tune, "--device", stages.device, *(f"--set={text}" for text in overrides)], 60)
     if not stages.passed():
         return []
     seconds = stages.log[-1]["seconds"]
     trials = [json.loads(line) for line in (out / "trials.jsonl").read_text().splitlines()]
 
     cases, export = list(dict.fromkeys(map(case_of, trials))), stages.folder / "trials"
-    ours = stages.suite("our step at each trial's shape", cases, "/wattsplit", 60, export)
+    ours = stages.suite("our step at each trial's shape", cases, "/wattsplit/", 30, export)
     flops = {row["case"]: row.get("flops", 0) for row in ours}
     work = sum(trial["train_steps"] * flops.get(case_of(trial), 0) for trial in trials)
     rows = [{"contender": "wattsplit tune", "role": "ours", "precision": "float32", "flops": work, "spread": 0}]
     rows[0] |= {"median_us": 1e6 * seconds, "trials": len(trials), "steps": sum(t["train_steps"] for t in trials)}
-    rows += scaled(trials, stages.pytorch("PyTorch's step at each trial's shape", export, 120))
+    rows += scaled(trials, stages.pytorch("PyTorch's step at each trial's shape", export, 60, ["float32"]))
     return [row | {"case": CASE, "threads": 1, "device": stages.device} for row in rows]

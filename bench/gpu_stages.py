@@ -23,7 +23,7 @@ class Stages:
     log: list[dict[str, Any]] = field(default_factory=list)
 
     def record(self, name: str, status: str, output: str, seconds: float = 0) -> None:
-        self.log.append({"stage": name, "status": status, "seconds": seconds, "output": output[-4000:]})
+        self.log.append({"stage": name, "status": status, "seconds": seconds, "output": output})
         detail = "" if status == "passed" else "\n" + output[-4000:].rstrip()
         print(f"{name}: {status} in {seconds:.1f} s{detail}", file=sys.stderr, flush=True)
 
@@ -35,8 +35,8 @@ class Stages:
     def passed(self) -> bool:
         return bool(self.log[-1]["status"] == "passed")
 
-    def run(self, name: str, command: list[Any], limit: float) -> str:
-        """Returns the command's standard output, as far as it got."""
+    def run(self, name: str, command: list[Any], limit: float, kept: int | None = 4000) -> str:
+        """Returns the command's standard output, as far as it got. The log gets its last `kept` characters."""
         words = [str(word) for word in command]
         start = time.monotonic()
         limit = min(limit, self.deadline - start)
@@ -47,13 +47,13 @@ class Stages:
         done = subprocess.run(limited, capture_output=True, text=True, errors="replace")
         status = {0: "passed", 124: "timed out"}.get(done.returncode, "failed")
         messages = "".join(line for line in done.stdout.splitlines(keepends=True) if not line.startswith('{"'))
-        self.record(name, status, messages + done.stderr, time.monotonic() - start)
+        self.record(name, status, (messages + done.stderr)[-(kept or 0) :], time.monotonic() - start)
         return done.stdout
 
-    def test(self, name: str, command: list[Any], limit: float) -> None:
+    def test(self, name: str, command: list[Any], limit: float, only: str = "*") -> None:
         """The engine's tests pass where there is no GPU, by skipping."""
         back_end = "cuda" if self.device == "cuda" else "fibers"
-        output = self.run(name, [*command, f"--gtest_filter=*/{back_end}", "--gtest_brief=1"], limit)
+        output = self.run(name, [*command, f"--gtest_filter={only}/{back_end}", "--gtest_brief=1"], limit)
         if self.passed() and ("SKIPPED" in output or " 0 tests" in output):
             self.fail("it found no GPU to test")
 
@@ -68,10 +68,10 @@ class Stages:
         self.run(name, command, limit)
         return [row | {"threads": 1} for row in rows_of(read_report(report))]
 
-    def pytorch(self, name: str, export: Path, limit: float) -> list[Row]:
+    def pytorch(self, name: str, export: Path, limit: float, precisions: list[str]) -> list[Row]:
         """Eager and graph-replayed, on the cases that a suite exported."""
         command = [sys.executable, "-B", HERE / "rivals.py", *sorted(export.iterdir()), "--device", self.device]
-        output = self.run(name, [*command, "--threads", 1, "--seconds", 0.1], limit)
+        output = self.run(name, [*command, "--threads", 1, "--seconds", 0.05, "--precisions", *precisions], limit)
         lines = [line for line in output.splitlines() if line.startswith('{"') and line.endswith("}")]
         rows: list[Row] = [json.loads(line) | {"threads": 1} for line in lines]
         errors = [f"{row['case']}, {row['contender']}: {row['error']}" for row in rows if "error" in row]

@@ -147,11 +147,24 @@ class Gated(nn.Module):
         self.trunk = nn.Sequential(Normalised("stem", inputs, channels, 3), nn.ReLU(), *blocks)
         self.power = convolution("power", channels, members * targets, 1, groups=members)
         self.gate = convolution("gate", channels, members * targets, 1, groups=members)
+        self.register_buffer("loss_weights", torch.tensor([1, 0.2, 0.05]), persistent=False)
 
     def forward(self, x: Tensor) -> Tensor:
         features = self.trunk(x.transpose(1, 2))
         logits, power = self.gate(features), nn.functional.softplus(self.power(features))
         return torch.cat([power * torch.sigmoid(logits), logits, power], dim=1).transpose(1, 2)
+
+    def loss(self, output: Tensor, targets: Tensor) -> Tensor:
+        """Three means over the targets that are not NaN, as GatedNetwork::loss has them by the minute."""
+        members = output.shape[-1] // targets.shape[-1]
+        parts = output.unflatten(-1, (3, members, -1))
+        wanted = targets.unflatten(-1, (3, 1, -1))
+        known, wanted = ~wanted.isnan(), wanted.nan_to_num()
+        estimate, logits, power = parts.unbind(2)
+        gate = nn.functional.binary_cross_entropy_with_logits(logits, wanted[:, :, 1].expand_as(logits), reduction="none")
+        terms = torch.stack([(estimate - wanted[:, :, 0]).abs(), gate, (power - wanted[:, :, 2]).abs()], dim=2)
+        means = (terms * known).sum((0, 1, 3, 4)) / (members * known.sum((0, 1, 3, 4)))
+        return (means * self.loss_weights).sum()
 
 
 KINDS: dict[str, Callable[[Settings, int, int], nn.Module]] = {

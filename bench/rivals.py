@@ -15,11 +15,12 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from peer_networks import Normalised, build, load_our_arrays, our_arrays
+from peer_networks import Gated, Normalised, build, load_our_arrays, our_arrays
 from safetensors import safe_open
 from torch import Tensor, nn
 
 Step = Callable[[], object]
+TOLERANCES = {"float32": 1e-4, "tf32": 1e-2, "bfloat16": 1e-1}
 
 
 @dataclass
@@ -27,11 +28,12 @@ class Problem:
     """One exported case: our operands and results, and the same network in PyTorch."""
 
     task: str
+    precision: str
     arrays: dict[str, Tensor]
     network: nn.Module
 
     @staticmethod
-    def read(file: Path, device: str) -> "Problem":
+    def read(file: Path, device: str, precision: str) -> "Problem":
         with safe_open(file, "pt") as contents:
             arrays = {name: contents.get_tensor(name).to(device, copy=True) for name in contents.keys()}  # noqa: SIM118
             settings, case = json.loads(contents.metadata()["settings"]), contents.metadata()["case"]
@@ -39,18 +41,19 @@ class Problem:
         model = settings | {"type": kind, "window": settings["steps"]}
         network = build(model, settings["inputs"], settings.get("targets", 0)).to(device)
         load_our_arrays(network, arrays)
-        return Problem(task, arrays, network.train(task != "infer"))
+        return Problem(task, precision, arrays, network.train(task != "infer"))
 
-    def check(self, results: dict[str, Tensor], exact: bool = True) -> None:
+    def check(self, results: dict[str, Tensor]) -> None:
         """The measure and the tolerances of suite/contest.cpp."""
+        forward = TOLERANCES[self.precision]
         for name, values in results.items():
             ours = self.arrays[name].double()
             error = float((values.detach().flatten().double() - ours).norm() / (ours.norm() + 1e-15))
-            if not error <= ((1e-4 if exact else 1e-2) if name == "y" else (1e-2 if exact else 1e-1)):
+            if not error <= (forward if name == "y" else forward**0.5):
                 raise ValueError(f"its {name} differs from ours by {error:.1e}")
 
 
-def pytorch_inference(problem: Problem, exact: bool) -> Step:
+def pytorch_inference(problem: Problem) -> Step:
     network, x = problem.network, problem.arrays["x"]
     for module in list(network.modules()):
         if isinstance(module, Normalised):
@@ -60,27 +63,30 @@ def pytorch_inference(problem: Problem, exact: bool) -> Step:
         with torch.inference_mode():
             return network(x)
 
-    problem.check({"y": step()}, exact)
+    problem.check({"y": step()})
     return step
 
 
-def pytorch_training(problem: Problem, exact: bool) -> Step:
+def pytorch_training(problem: Problem) -> Step:
     network, given = problem.network, problem.arrays["given"]
     x = problem.arrays["x"].requires_grad_(problem.task == "gradient")
     weights = list(network.parameters())
+    loss = network.loss if isinstance(network, Gated) else nn.functional.mse_loss
 
     def differentiate() -> Tensor:
         for tensor in [x, *weights]:
             tensor.grad = None
-        y = network(x)
-        y.backward(given) if problem.task == "gradient" else nn.functional.mse_loss(y, given).backward()
+        with torch.autocast(x.device.type, torch.bfloat16, problem.precision == "bfloat16", cache_enabled=False):
+            y = network(x)
+        y = y.float()
+        y.backward(given) if problem.task == "gradient" else loss(y, given).backward()
         return y
 
     for module in network.modules():
         module.training = not isinstance(module, nn.Dropout)
     results = {"y": differentiate().detach()} | ({"dx": x.grad} if x.requires_grad else {})
     results |= {f"d {name}": values for name, values in our_arrays(network, lambda tensor: tensor.grad).items()}
-    problem.check(results, exact)
+    problem.check(results)
     network.train()
     if problem.task == "gradient":
         return differentiate
@@ -88,13 +94,15 @@ def pytorch_training(problem: Problem, exact: bool) -> Step:
 
     def step() -> None:
         differentiate()
+        if isinstance(network, Gated):
+            nn.utils.clip_grad_norm_(weights, 1, foreach=True)
         adam.step()
 
     return step
 
 
-def pytorch(problem: Problem, exact: bool = True) -> Step:
-    return (pytorch_inference if problem.task == "infer" else pytorch_training)(problem, exact)
+def pytorch(problem: Problem) -> Step:
+    return (pytorch_inference if problem.task == "infer" else pytorch_training)(problem)
 
 
 def compiled(problem: Problem) -> Step:
@@ -107,11 +115,11 @@ def compiled(problem: Problem) -> Step:
     return pytorch(problem)
 
 
-def replayed(problem: Problem, exact: bool) -> Step:
+def replayed(problem: Problem) -> Step:
     stream, graph = torch.cuda.Stream(), torch.cuda.CUDAGraph()
     torch.cuda.synchronize()
     with torch.cuda.stream(stream):
-        step = pytorch(problem, exact)
+        step = pytorch(problem)
         for _ in range(3):
             step()
     with torch.cuda.graph(graph, stream=stream):
@@ -140,15 +148,17 @@ def onnx_runtime(problem: Problem) -> Step:
 
 def contenders(task: str, options: argparse.Namespace) -> Iterator[tuple[str, str, Callable[[Problem], Step]]]:
     """Names, precisions and ways to set up."""
+    precisions = [p for p in options.precisions if p == "float32" or task != "infer"]
     if options.device == "cuda":
-        for precision, exact in [("float32", True), ("tf32", False)]:
-            torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = not exact
-            yield "PyTorch", precision, lambda problem, exact=exact: pytorch(problem, exact)  # type: ignore[misc]
-            yield "PyTorch graph", precision, lambda problem, exact=exact: replayed(problem, exact)  # type: ignore[misc]
-    elif not options.tuned:
-        yield "PyTorch", "float32", pytorch
-    else:
-        yield "PyTorch tuned", "float32", pytorch
+        for precision in precisions:
+            torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = precision != "float32"
+            yield "PyTorch", precision, pytorch
+            yield "PyTorch graph", precision, replayed
+        return
+    for precision in precisions:
+        if precision == "float32" or (precision == "bfloat16" and torch.cpu._is_avx512_bf16_supported()):
+            yield "PyTorch tuned" if options.tuned else "PyTorch", precision, pytorch
+    if options.tuned:
         if options.compile:
             yield "PyTorch compiled", "float32", compiled
         if task == "infer":
@@ -175,6 +185,7 @@ def main() -> None:
     parser.add_argument("--device", choices=["cpu", "cuda"], required=True)
     parser.add_argument("--threads", type=int, required=True)
     parser.add_argument("--seconds", type=float, required=True)
+    parser.add_argument("--precisions", nargs="+", choices=list(TOLERANCES), default=list(TOLERANCES))
     parser.add_argument("--tuned", action="store_true", help="the environment tunes the allocator")
     parser.add_argument("--compile", action="store_true", help="with --tuned, also time torch.compile")
     options = parser.parse_args()
@@ -188,7 +199,7 @@ def main() -> None:
         for name, precision, set_up in contenders(case.split()[1], options):
             row: dict[str, Any] = {"case": case, "contender": name, "role": "rival", "precision": precision}
             try:
-                row |= measure(set_up(Problem.read(file, options.device)), options.device == "cuda", options.seconds)
+                row |= measure(set_up(Problem.read(file, options.device, precision)), options.device == "cuda", options.seconds)
             except (ValueError, RuntimeError) as error:
                 row["error"] = str(error)
             print(json.dumps(row), flush=True)

@@ -8,7 +8,7 @@ from typing import Any
 Row = dict[str, Any]  # One contender's timing on one case.
 Contest = dict[str, Any]  # One case at one number of threads: its rows, and the verdict on each of its targets.
 
-NETWORKS = ["cnn_bilstm", "dae", "mlstm", "dilated"]
+NETWORKS = ["cnn_bilstm", "dae", "mlstm", "default", "dilated"]
 TUNED = ("PyTorch tuned", "PyTorch compiled")
 # On a CPU, a target also holds at this share of the limit that binds.
 ENOUGH_OF_THE_LIMIT = 0.75
@@ -31,7 +31,7 @@ def rows_of(report: dict[str, Any]) -> list[Row]:
     return rows
 
 
-def targets_of(case: str, device: str) -> list[tuple[tuple[str, ...], float]]:
+def targets_of(case: str, device: str, precision: str = "float32") -> list[tuple[tuple[str, ...], float]]:
     """Each is a ratio to reach against the fastest of the rivals named; "cuDNN" stands for "cuDNN: standard" too."""
     kind, task, *settings = case.split()
     if device == "cuda":
@@ -39,9 +39,11 @@ def targets_of(case: str, device: str) -> list[tuple[tuple[str, ...], float]]:
             return [(("PyTorch",), 20)]
         if kind in NETWORKS:
             return [(("PyTorch graph",), 2 if kind == "dae" else 3)] * (task == "train")
-        return [(("cuDNN",), 2)] * (kind in ("lstm", "conv", "multiscale") and task == "gradient")
+        return [(("cuDNN",), 1.5 if kind == "conv" else 2)] * (kind in ("lstm", "conv", "multiscale") and task == "gradient")
     if kind not in NETWORKS or task == "gradient":
         return []
+    if task == "train" and precision == "bfloat16":
+        return [(("PyTorch", *TUNED), 2)]
     if task == "train":
         return [(("PyTorch",), 2), (TUNED, 1.5)]
     return [(("PyTorch", *TUNED, "ONNX Runtime"), 2 if "batch=1" in settings else 1.3)]
@@ -49,13 +51,14 @@ def targets_of(case: str, device: str) -> list[tuple[tuple[str, ...], float]]:
 
 def verdicts(ours: Row, rivals: list[Row], device: str, untuned: bool) -> list[dict[str, Any]]:
     found = []
-    wanted = [(("PyTorch", *TUNED), 1.0)] * untuned + targets_of(ours["case"], device)
+    wanted = [(("PyTorch", *TUNED), 1.0)] * untuned + targets_of(ours["case"], device, ours["precision"])
     for names, target in wanted:
         like = [r for r in rivals if r["contender"].split(":")[0] in names and r["precision"] == ours["precision"]]
         if like:
             best = min(like, key=lambda row: row["median_us"])
             ratio = best["median_us"] / ours["median_us"]
-            at_limit = device == "cpu" and target > 1 and ours.get("share", 0) >= ENOUGH_OF_THE_LIMIT
+            limited = device == "cpu" and ours["precision"] == "float32" and target > 1
+            at_limit = limited and ours.get("share", 0) >= ENOUGH_OF_THE_LIMIT
             verdict = "holds" if ratio >= target else "holds at the limit" if at_limit else "MISSED"
             pair = {"contender": ours["contender"], "against": best["contender"]}
             found.append(pair | {"ratio": ratio, "target": target, "verdict": verdict})

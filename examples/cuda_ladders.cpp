@@ -60,7 +60,7 @@ int main() {
     record(forward, rung.ladder);
     const double error =
         error_of(values_and_gradients(*rung.open(), rung.ladder), values_and_gradients(*reference, rung.ladder));
-    const bool right = error < 1e-4;
+    const bool right = error < (rung.precision == Precision::float32 ? 1e-4 : 5e-2);
     fmt::print("{:7}{:19}{:18}{:9.0e}{}\n", rung.ladder, rung.name, rung.count_launches(forward.take_kernels()), error,
                right ? "" : "  WRONG");
     all_right = all_right && right;

@@ -3,11 +3,12 @@ find_package(hwy 1.0.3 REQUIRED)
 set(ops batch_norm elementwise gather loss lstm matmul noise update)
 list(TRANSFORM ops REPLACE ".+" "reference/\\0.cpp" OUTPUT_VARIABLE reference_sources)
 list(TRANSFORM ops REPLACE ".+" "cpu/\\0.cpp" OUTPUT_VARIABLE cpu_sources)
-list(TRANSFORM ops REPLACE ".+" "cuda/\\0.cu" OUTPUT_VARIABLE cuda_sources)
 list(APPEND cpu_sources cpu/lstm_gradient.cpp cpu/matmul_transposed.cpp cpu/product.cpp)
-list(APPEND cuda_sources cuda/lstm_resident.cu cuda/lstm_stepwise.cu)
+set(cuda_sources cuda/lstm.cu cuda/lstm_resident.cu cuda/lstm_stepwise.cu cuda/parts.cu cuda/pass.cu cuda/update.cu)
+set(planning_sources cuda/fusion.cpp cuda/pass_launch.cpp cuda/plan.cpp cuda/stages.cpp cuda/tiling.cpp)
 
-wattsplit_library(kernels device.cpp reference/backend.cpp ${reference_sources} cpu/backend.cpp cpu/team.cpp
+wattsplit_library(kernels checked.cpp comparison.cpp device.cpp mirror.cpp operands.cpp
+                  reference/backend.cpp ${reference_sources} cpu/backend.cpp cpu/team.cpp
                   cpu/workers.cpp ${cpu_sources})
 # We build for AVX-512, AVX2, NEON and a portable fallback. Register tiles need vectors of a known size.
 add_library(wattsplit_vectors INTERFACE)
@@ -26,7 +27,7 @@ set_source_files_properties(${cpu_sources} PROPERTIES COMPILE_OPTIONS -fno-tree-
 set_property(SOURCE cpu/product.cpp APPEND PROPERTY COMPILE_OPTIONS -O2)
 
 if(WATTSPLIT_HAS_CUDA)
-  target_sources(wattsplit_kernels PRIVATE cuda/graph.cpp cuda/plan.cpp ${cuda_sources})
+  target_sources(wattsplit_kernels PRIVATE cuda/graph.cpp ${planning_sources} ${cuda_sources})
   target_link_libraries(wattsplit_kernels PRIVATE CUDA::cudart_static)
 else()
   target_sources(wattsplit_kernels PRIVATE no_cuda.cpp)

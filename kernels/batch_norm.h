@@ -20,7 +20,7 @@ struct BatchNorm {
   const float* shift = nullptr;
   float* running_mean = nullptr;
   float* running_variance = nullptr;
-  float* mean = nullptr;               ///< As used; kept for the gradient.
+  float* mean = nullptr;               ///< For a back end to keep what it used, for the gradient.
   float* inverse_deviation = nullptr;  ///< Likewise.
   float momentum = 0.9F;               ///< The share of a running statistic that one step keeps.
   float epsilon = 1e-3F;

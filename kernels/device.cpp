@@ -13,7 +13,7 @@ constexpr std::size_t kHugePage = 2 << 20;
 
 }  // namespace
 
-std::shared_ptr<void> Device::allocate(std::size_t bytes) {
+std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
   // A step sweeps tens of megabytes, far more than the TLB covers in small pages.
   const std::size_t alignment = bytes >= kHugePage / 4 ? kHugePage : 64;
   void* memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
@@ -23,6 +23,10 @@ std::shared_ptr<void> Device::allocate(std::size_t bytes) {
 #endif
   return {memory, std::free};
 }
+
+std::shared_ptr<void> Device::allocate(std::size_t bytes) { return allocate_on_host(bytes); }
+
+std::shared_ptr<void> Device::allocate_staging(std::size_t bytes) { return allocate_on_host(bytes); }
 
 void Device::copy(void* to, const void* from, std::size_t bytes) {
   if (bytes > 0) std::memcpy(to, from, bytes);

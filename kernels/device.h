@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -26,12 +27,18 @@ class Device {
 
   /// Memory that is aligned to 64 bytes and not initialised. The defaults are for back ends that run on the host.
   virtual std::shared_ptr<void> allocate(std::size_t bytes);
+  /// Memory on the host that the device copies from fastest.
+  virtual std::shared_ptr<void> allocate_staging(std::size_t bytes);
   /// Copies to, from or within the device once the queued work is done, and waits for that.
   virtual void copy(void* to, const void* from, std::size_t bytes);
   /// Waits for the queued work.
   virtual void synchronize() {}
   /// Whether deferred kernels (see Matmul) really run beside later ones.
   virtual bool defers() const { return false; }
+  /// Whether products can use this precision. Those that ask for another are made in float32.
+  virtual bool offers(Precision precision) const { return precision == Precision::float32; }
+  /// Names for the paths through this back end's code that the kernels would take, for checked.h.
+  virtual std::set<std::string> variants_of(const std::vector<Kernel>& /*kernels*/) const { return {}; }
   /// Changes how many threads a CPU uses from now on, which changes no result.
   virtual void use_threads(int /*threads*/) {}
   virtual int threads() const { return 1; }
@@ -50,10 +57,17 @@ class Device {
 /// The plain loops that the other back ends are tested against.
 std::unique_ptr<Device> open_reference();
 std::unique_ptr<Device> open_cpu(int threads);
-/// Throws, with the reason, if GPU `index` cannot be used.
-std::unique_ptr<Device> open_cuda(int index);
-/// How many GPUs there are; 0 without a driver, or in a build without CUDA.
+/// GPU `index`, with its work checked against a CPU of `threads` threads (checked.h). Throws, with the reason, if it
+/// cannot be used.
+std::unique_ptr<Device> open_cuda(int index, int threads = 1);
+/// Without that check, for tests and benchmarks.
+std::unique_ptr<Device> open_unchecked_cuda(int index);
+/// How many GPUs there are; 0 without a driver, or in a build without CUDA. A driver that is there but cannot be used
+/// counts as one, so that opening it gives the reason.
 int count_gpus();
+
+/// Aligned to 64 bytes, and if it is large, in huge pages.
+std::shared_ptr<void> allocate_on_host(std::size_t bytes);
 
 /// Hands out a device's memory in pieces that all last as long as the arena, so addresses stay fixed.
 class Arena {

@@ -19,6 +19,8 @@ struct Gather {
   int offset = 0;
   bool blank_padding = false;
   float* out = nullptr;  ///< [batch, steps, channels]
+
+  WATTSPLIT_PORTABLE View destination() const { return {out, batch * steps, series.columns, series.columns}; }
 };
 
 }  // namespace wattsplit

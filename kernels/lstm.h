@@ -1,5 +1,6 @@
 #pragma once
 
+#include "kernels/precision.h"
 #include "kernels/view.h"
 
 namespace wattsplit {
@@ -28,6 +29,7 @@ struct Lstm {
   /// Null when no backward pass follows.
   float* saved = nullptr;
   bool fixed_weights = false;  ///< As `fixed_b` in Matmul.
+  Precision precision = Precision::float32;
 
   /// The time step that `group` visits `turn`-th.
   WATTSPLIT_PORTABLE int time(int group, int turn) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/activation.h"
+#include "kernels/precision.h"
 #include "kernels/view.h"
 
 namespace wattsplit {
@@ -73,6 +74,7 @@ struct Matmul {
   bool deferred = false;  ///< Only the optimiser reads the result, so later kernels may run beside this one.
   bool fixed_b = false;   ///< B is the same at every run, so a back end may keep a copy in a layout of its own.
   bool training = false;  ///< The order of a sum may depend on the number of rows, which prediction forbids.
+  Precision precision = Precision::float32;
 
   WATTSPLIT_PORTABLE int depth() const { return transpose == Transpose::a ? a.rows() : a.columns(); }
 };

@@ -6,7 +6,7 @@
 
 namespace wattsplit {
 
-std::unique_ptr<Device> open_cuda(int /*index*/) {
+std::unique_ptr<Device> open_unchecked_cuda(int /*index*/) {
   throw std::runtime_error("this build has no CUDA kernels; put nvcc on the PATH and build again");
 }
 

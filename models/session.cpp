@@ -6,7 +6,6 @@
 #include <cstdlib>
 #include <thread>
 
-#include "nn/self_test.h"
 #include "support/error.h"
 #include "support/jobs/cluster.h"
 
@@ -39,7 +38,7 @@ Machine Machine::choose(const std::string& device, int threads, int jobs, Consol
   for (int index = 0; index < count; ++index) {
     if (index % neighbours != place % count) continue;
     try {
-      self_test(*open_cuda(index));
+      open_cuda(index);
       machine.gpus.push_back(index);
     } catch (const std::runtime_error& error) {
       console.say(fmt::format("GPU {} cannot be used: {}", index, error.what()));
@@ -53,7 +52,7 @@ Machine Machine::choose(const std::string& device, int threads, int jobs, Consol
 }
 
 std::unique_ptr<Device> Machine::open(int slot) const {
-  return gpus.empty() ? open_cpu(threads) : open_cuda(gpus[slot % gpus.size()]);
+  return gpus.empty() ? open_cpu(threads) : open_cuda(gpus[slot % gpus.size()], threads);
 }
 
 }  // namespace wattsplit::inline models

@@ -63,7 +63,8 @@ Tensor conv1d(Tape& tape, const Tensor& x, const Tensor& weights, const Tensor& 
                   .bias = bias.view().data,
                   .activation = options.activation,
                   .fixed_b = tape.never_changes({weights}),
-                  .training = tape.mode().training});
+                  .training = tape.mode().training,
+ .precision = tape.mode().precision});
 
   tape.on_backward(y, [=, &tape](const View& dy) {
     undo_activation(tape, options.activation, y, dy);
@@ -77,7 +78,8 @@ Tensor conv1d(Tape& tape, const Tensor& x, const Tensor& weights, const Tensor& 
                       .c_group_stride = taps * in * dw.stride,
                       .groups = groups,
                       .column_sums = {{db.data, groups, out, out}, db.write},
-                      .deferred = tape.defer({weights, bias}, {x, y})});
+                      .deferred = tape.defer({weights, bias}, {x, y}),
+ .precision = tape.mode().precision});
     }
     if (const Output dx = tape.gradient(x)) {
       const Windows seen_by{.data = dy.data,
@@ -96,7 +98,8 @@ Tensor conv1d(Tape& tape, const Tensor& x, const Tensor& weights, const Tensor& 
                       .b = Windows::side_by_side(first_weights, taps, weights_apart),
                       .c = {dx.slice(0, in), dx.write},
                       .c_group_stride = in,
-                      .groups = groups});
+                      .groups = groups,
+ .precision = tape.mode().precision});
     }
   });
   return y;
@@ -114,29 +117,29 @@ Tensor dense_transposed(Tape& tape, const Tensor& x, const Tensor& weights, cons
                   .c = {y.view()},
                   .bias = bias.view().data,
                   .activation = activation,
-                  .fixed_b = tape.never_changes({weights})});
+                  .fixed_b = tape.never_changes({weights}),
+ .precision = tape.mode().precision});
 
   tape.on_backward(y, [=, &tape](const View& dy) {
     undo_activation(tape, activation, y, dy);
     const bool deferred = tape.defer({weights, bias}, {x, y});
     if (const Output dw = tape.gradient(weights)) {
       tape.run(Matmul{
-          .transpose = Transpose::a, .a = Windows::of(dy), .b = Windows::of(x.view()), .c = dw, .deferred = deferred});
+          .transpose = Transpose::a, .a = Windows::of(dy), .b = Windows::of(x.view()), .c = dw, .deferred = deferred, .precision = tape.mode().precision});
     }
     if (const Output db = tape.gradient(bias)) {
       const Tensor ones = tape.constant({1, 1, dy.rows}, std::vector(dy.rows, 1.0F));
       tape.run(Matmul{.a = Windows::of(ones.view()), .b = Windows::of(dy), .c = db, .deferred = deferred});
     }
     if (const Output dx = tape.gradient(x))
-      tape.run(Matmul{.a = Windows::of(dy), .b = Windows::of(weights.view()), .c = dx, .training = true});
+      tape.run(Matmul{.a = Windows::of(dy), .b = Windows::of(weights.view()), .c = dx, .training = true, .precision = tape.mode().precision});
   });
   return y;
 }
 
 Tensor mean(Tape& tape, const Tensor& x) {
   const int size = static_cast<int>(x.shape().size());
-  const Tensor shares = tape.constant({1, size, 1}, std::vector(size, 1.0F / static_cast<float>(size)));
-  return conv1d(tape, reshape(tape, x, {1, 1, size}), shares, {});
+  return mean_over_time(tape, reshape(tape, x, {1, size, 1}));
 }
 
 }  // namespace wattsplit

@@ -32,7 +32,8 @@ Tensor lstm(Tape& tape, const Tensor& x, const LstmWeights& weights, bool bidire
                 weights.bias.view(),
                 y.view(),
                 saved.view().data,
-                tape.never_changes({weights.input, weights.recurrent, weights.bias})};
+                tape.never_changes({weights.input, weights.recurrent, weights.bias}),
+ tape.mode().precision};
   tape.run(op);
   tape.on_backward(y, [=, &tape](const View& dy) {
     tape.run(LstmGradient{op, dy, tape.gradient(x), tape.gradient(weights.input, true),

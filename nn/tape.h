@@ -23,9 +23,10 @@ class Tape {
     bool training = true;  ///< Dropout drops, and batch norm uses the batch's statistics.
     uint64_t seed = 0;
     bool fixed_weights = false;  ///< Nothing changes the weights while this tape's programs are in use.
+    Precision precision = Precision::float32;  ///< Of the products of convolutions, dense layers and LSTMs.
   };
-  static constexpr Mode kInference{false, false, 0, false};
-  static constexpr Mode kPrediction{false, false, 0, true};
+  static constexpr Mode kInference{false, false, 0, false, Precision::float32};
+  static constexpr Mode kPrediction{false, false, 0, true, Precision::float32};
 
   Tape(Device& device, const Mode& mode);
   Tape(Weights& weights, const Mode& mode);

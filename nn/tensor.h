@@ -25,7 +25,7 @@ struct Shape {
 /// working set small. That is safe because kernels run in the order in which they were recorded.
 class Pool {
  public:
-  explicit Pool(Device& device) : arena_(device) {}
+  explicit Pool(Device& device) : arena_(device), fuses_(device.defers()) {}
 
   float* take(int64_t size);
   void give_back(float* buffer, int64_t size) { free_.emplace(size, buffer); }
@@ -34,6 +34,7 @@ class Pool {
 
  private:
   Arena arena_;
+  bool fuses_;
   std::multimap<int64_t, float*> free_;
 };
 

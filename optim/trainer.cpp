@@ -35,7 +35,7 @@ Trainer::Trainer(Network& network, Device& device, const WindowShape& shape, Exa
       most_steps_(options.steps > 0 ? options.steps : int64_t{options.epochs} * epoch_steps_),
       weights_(device, network.parameters),
       optimiser_(weights_, options.rule, over(options.schedule, most_steps_)),
-      training_tape_(weights_, {.seed = options.seed}),
+      training_tape_(weights_, {.seed = options.seed, .precision = device.offers(options.precision) ? options.precision : Precision::float32}),
       validation_tape_(weights_, Tape::kInference),
       training_batches_(training_tape_, options.batch, epoch_steps_),
       validation_batches_(batches_for_all(validation_tape_, validation_, 2 * options.batch)),

@@ -20,6 +20,7 @@ struct TrainingOptions {
   int epoch_steps = 500;  ///< An epoch is a pass over the windows, or this many batches of them if that is less.
   int steps = 0;          ///< If not 0, exactly this many updates, and no early stop.
   uint64_t seed = 0;
+  Precision precision = Precision::float32;  ///< Of the training steps. Validation is in float32, as prediction is.
   /// If set, it takes the place of `loss`.
   std::function<MeanLoss(Tape&, const Tensor& output, const Tensor& targets)> objective;
 };

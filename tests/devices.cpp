@@ -20,6 +20,8 @@ class GuardedDevice : public Device {
   std::string description() const override { return inner_->description(); }
   void copy(void* to, const void* from, std::size_t bytes) override { inner_->copy(to, from, bytes); }
   bool defers() const override { return inner_->defers(); }
+  bool offers(Precision precision) const override { return inner_->offers(precision); }
+  std::set<std::string> variants_of(const std::vector<Kernel>& kernels) const override { return inner_->variants_of(kernels); }
   void synchronize() override { inner_->synchronize(); }
 
   Program compile(std::vector<Kernel> kernels) override {
@@ -72,7 +74,8 @@ std::unique_ptr<Device> guarded(std::unique_ptr<Device> device) {
 std::unique_ptr<Device> open_test_device(const std::string& name, int threads) {
   if (name == "reference") return guarded(open_reference());
   if (name == "fibers") return guarded(open_fibers());
-  if (name == "cuda") return count_gpus() > 0 ? guarded(open_cuda(0)) : nullptr;
+  if (name == "turing") return guarded(open_fibers({.turing = true}));
+  if (name == "cuda") return count_gpus() > 0 ? guarded(open_unchecked_cuda(0)) : nullptr;
   if (name == "avx2" && (hwy::SupportedTargets() & HWY_AVX2) == 0) return nullptr;
   return std::make_unique<GuardedDevice>(open_cpu(threads), name == "avx2"       ? HWY_AVX2
                                                             : name == "portable" ? HWY_STATIC_TARGET

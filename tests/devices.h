@@ -15,7 +15,7 @@ namespace wattsplit {
 testing::AssertionResult close(std::span<const float> actual, std::span<const float> expected, double tolerance,
                                double floor = 1e-3);
 
-/// Opens "reference", "cpu", "avx2", "portable", "fibers" or "cuda"; null if this machine cannot run it. Its memory
+/// Opens "reference", "cpu", "avx2", "portable", "fibers", "turing" (also on fibers) or "cuda"; null if this machine cannot run it. Its memory
 /// starts as NaN, and each buffer lies between sentinels that are checked when it is freed.
 std::unique_ptr<Device> open_test_device(const std::string& name, int threads = 2);
 
@@ -35,7 +35,7 @@ class OnEachDevice : public testing::TestWithParam<std::string> {
 
 #define WATTSPLIT_ON_EACH_DEVICE(Suite)                                                             \
   struct Suite : OnEachDevice {};                                                                   \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "avx2", "portable", "fibers", "cuda"), \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "avx2", "portable", "fibers", "turing", "cuda"), \
                            [](const auto& test) { return test.param; })
 
 }  // namespace wattsplit

@@ -3,6 +3,7 @@
 #include <map>
 #include <sstream>
 
+#include "models/default/gated_network.h"
 #include "models/networks.h"
 #include "models/schema.h"
 
@@ -70,6 +71,10 @@ std::unique_ptr<Network> dilated_stack(const Case& test) {
   return network;
 }
 
+std::unique_ptr<Network> default_network(const Case& test) {
+  return std::make_unique<GatedNetwork>(GatedNetwork::Size{test.integer("inputs"), test.integer("targets"), test.integer("width"), test.integer("blocks"), test.integer("members")}, 0);
+}
+
 std::unique_ptr<Network> spec_model(const Case& test) {
   Json model = test.settings;
   for (const char* key : {"batch", "steps", "inputs", "targets"}) model.erase(key);
@@ -91,6 +96,7 @@ const std::map<std::string, Kind>& kinds() {
        {"batch=32 steps=48 inputs=28 targets=1 filters=8 kernel=5 hidden=[48,48] dropout=[0.15,0.45,0.2]", spec_model}},
       {"dae", {"batch=64 steps=128 inputs=4 targets=1 filters=8 code=128", spec_model}},
       {"mlstm", {"batch=64 steps=128 inputs=1 targets=5 width=40", spec_model}},
+      {"default", {"batch=8 steps=512 inputs=4 targets=5 width=48 blocks=7 members=1", default_network}},
       {"dilated", {"batch=32 steps=256 inputs=4 targets=4 width=48 blocks=8 groups=1", dilated_stack}}};
   return all;
 }
@@ -160,7 +166,7 @@ std::vector<std::string> standard_cases() {
   for (const char* shape : {"filters=8 hidden=[48,48]", "filters=13 hidden=[88,64]", "filters=12 hidden=[56,120]",
                             "filters=8 hidden=[120,80]", "filters=9 hidden=[80,128]", "filters=16 hidden=[128,128]"})
     cases.push_back(fmt::format("cnn_bilstm train {}", shape));
-  cases.insert(cases.end(), {"dae train", "mlstm train", "dilated train"});
+  cases.insert(cases.end(), {"dae train", "mlstm train", "default train", "dilated train"});
   for (const int batch : {1, 256}) {
     for (const char* shape : {"filters=8 hidden=[48,48]", "filters=8 hidden=[120,80]"})
       cases.push_back(fmt::format("cnn_bilstm infer batch={} {}", batch, shape));

@@ -33,7 +33,7 @@ struct Contender {
   std::string name;
   Role role = Role::rival;
   std::string device;                 ///< "cpu", "cuda", or empty for both.
-  std::string precision = "float32";  ///< Any other is checked to 1%, and compared only with its like.
+  std::string precision = "float32";  ///< Any other is checked more loosely, and compared only with its like.
   std::function<bool(const Case&)> takes = [](const Case&) { return true; };
   /// Each contender gets a problem of its own, which outlives the entry.
   std::function<Entry(Problem&)> prepare;

@@ -1,19 +1,39 @@
 #include "bench/suite/contest.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "bench/suite/timeline.h"
+#include "kernels/fibers/fibers.h"
+#include "kernels/operands.h"
 #include "support/console.h"
 #include "support/text_table.h"
 
 namespace wattsplit::bench {
 namespace {
 
-[[maybe_unused]] const bool kOursEntered =
-    enter({.name = "wattsplit", .role = Role::ours, .prepare = [](Problem& problem) {
-             return Entry{problem.device.compile(problem.kernels)};
-           }});
+[[maybe_unused]] const bool kOursEntered = [] {
+  for (const Precision precision : {Precision::float32, Precision::tf32, Precision::bfloat16}) {
+    const auto prepare = [precision](Problem& problem) {
+      if (!problem.device.offers(precision)) throw Declined("this device lacks the precision");
+      for (Kernel& kernel : problem.kernels) {
+        if (Precision* own = precision_of(kernel)) *own = precision;
+      }
+      return Entry{problem.device.compile(problem.kernels)};
+    };
+    const bool usual = precision == Precision::float32;
+    enter({.name = usual ? "wattsplit" : fmt::format("wattsplit in {}", name_of(precision)),
+           .role = Role::ours,
+           .device = precision == Precision::tf32 ? "cuda" : "",
+           .precision = name_of(precision),
+           .takes = [usual](const Case& test) { return usual || test.pass != Pass::infer; },
+           .prepare = prepare});
+  }
+  return true;
+}();
 
 /// ‖actual - expected‖ / ‖expected‖, which a few units on the other side of a ReLU's kink hardly move.
 double relative_error(const std::vector<float>& actual, const std::vector<float>& expected) {
@@ -26,11 +46,12 @@ double relative_error(const std::vector<float>& actual, const std::vector<float>
   return std::sqrt(difference / size);
 }
 
-void check_results(const Results& actual, const Results& expected, bool float32) {
+void check_results(const Results& actual, const Results& expected, const std::string& precision) {
   if (!actual.contains("y")) throw std::logic_error("it gave no y");
   for (const auto& [name, values] : actual) {
     const double error = relative_error(values, expected.at(name));
-    const double tolerance = name == "y" ? (float32 ? 1e-4 : 1e-2) : (float32 ? 1e-2 : 1e-1);
+    const double forward = precision == "float32" ? 1e-4 : precision == "tf32" ? 1e-2 : 1e-1;
+    const double tolerance = name == "y" ? forward : std::sqrt(forward);
     if (!(error <= tolerance)) throw std::runtime_error(fmt::format("its {} is off by {:.1e}", name, error));
   }
 }
@@ -75,7 +96,7 @@ void Contest::set_up(const Contender& contender) {
     entry_.run();
     entry_.wait();
     if (contender.role == Role::limit || (run > 0 && test_->pass != Pass::infer)) continue;
-    check_results(entry_.results ? entry_.results() : problem_->results(), expected_, contender.precision == "float32");
+    check_results(entry_.results ? entry_.results() : problem_->results(), expected_, contender.precision);
   }
   current_ = &contender;
 }
@@ -111,8 +132,22 @@ void Contest::export_to(const std::filesystem::path& file) const {
   contents.write(file);
 }
 
+std::string Contest::launches() const {
+  const std::unique_ptr<Device> gpu = open_fibers();
+  const PlanCounts counts = count_on_h100(Problem(*test_, *network_, *gpu).kernels);
+  return fmt::format("{} on an H100: {} launches on the main chain, {} aside; {:.1f}% of the products' arithmetic is useful\n  {}",
+                     test_->text, counts.on_main_chain, counts.aside, 100 * counts.useful_share, fmt::join(counts.names, "\n  "));
+}
+
 std::string Contest::profile(double seconds) const {
   const Problem problem(*test_, *network_, *device_);
+#ifdef WATTSPLIT_HAS_CUDA
+  if (device_->defers()) {
+    TextRows rows = gpu_timeline(problem.kernels, seconds);
+    rows.insert(rows.begin(), {test_->text, "us"});
+    return format_table(rows, 1);
+  }
+#endif
   std::vector<Program> programs;
   programs.reserve(problem.kernels.size());
   for (const Kernel& kernel : problem.kernels) programs.push_back(device_->compile({kernel}));

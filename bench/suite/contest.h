@@ -21,7 +21,11 @@ class Contest {
   void export_to(const std::filesystem::path& file) const;
 
   /// A table of our kernels with the median time of each, run in their order so that the caches are as in a step.
+  /// On a GPU it has the launches instead.
   std::string profile(double seconds) const;
+
+  /// What the CUDA back end would launch on an H100.
+  std::string launches() const;
 
  private:
   void set_up(const Contender& contender);

@@ -19,6 +19,7 @@ struct Options {
   int threads = 1;
   bool avx2 = false;
   bool list = false;
+  bool launches = false;
   double profile = 0;
   std::filesystem::path export_folder;
 };
@@ -31,6 +32,7 @@ void add_options(CLI::App& app, Options& options) {
   app.add_option("--oracle", options.oracle, "The back end that results are checked against; for cuda it is cpu")
       ->check(CLI::IsMember({"reference", "cpu"}));
   app.add_flag("--list", options.list, "Only print the cases");
+  app.add_flag("--launches", options.launches, "Only print the launches that each case takes on an H100; needs no GPU");
   app.add_option("--profile", options.profile, "Only time each of our kernels, for this many seconds a case");
   app.add_option("--export", options.export_folder, "Write case N's operands and results to N.safetensors here")
       ->check(CLI::ExistingDirectory);
@@ -47,7 +49,7 @@ int run_suite(const Options& options) {
   if (options.avx2)
     hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & ~(HWY_AVX2 - 1));  // The better have lower bits.
   const bool gpu = options.device == "cuda";
-  const auto device = gpu ? open_cuda(0) : open_cpu(options.threads);
+  const auto device = gpu ? open_unchecked_cuda(0) : open_cpu(options.threads);
   const bool quick_oracle = options.oracle.empty() ? gpu : options.oracle == "cpu";
   const auto oracle = quick_oracle
                           ? open_cpu(gpu ? static_cast<int>(std::thread::hardware_concurrency()) : options.threads)
@@ -67,6 +69,7 @@ int run_suite(const Options& options) {
   for (const Case& test : cases) {
     if (!options.export_folder.empty())
       contest_for(test).export_to(options.export_folder / fmt::format("{}.safetensors", &test - cases.data()));
+    if (options.launches) std::puts(contest_for(test).launches().c_str());
     if (options.profile > 0) std::puts(contest_for(test).profile(options.profile).c_str());
     for (const Contender& contender : contenders()) {
       if (!(contender.device.empty() || contender.device == options.device) || !contender.takes(test)) continue;
@@ -87,7 +90,7 @@ int run_suite(const Options& options) {
           ->Unit(benchmark::kMicrosecond);
     }
   }
-  if (options.profile > 0) return 0;
+  if (options.profile > 0 || options.launches) return 0;
   benchmark::AddCustomContext("device", device->description());
   benchmark::RunSpecifiedBenchmarks();
   return failures > 0 ? 1 : 0;

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "models/default/gated_network.h"
+
 namespace wattsplit::bench {
 namespace {
 
@@ -41,11 +43,15 @@ Problem::Problem(const Case& test_case, const Network& network, Device& on)
   const Tensor input =
       test.pass == Pass::gradient ? tape.variable(test.input(), values) : tape.constant(test.input(), values);
   const Tensor y = network.forward(tape, test.pass == Pass::train ? gathered(input) : input);
-  const Tensor second = tape.constant(y.shape(), uniform_values(y.shape(), 2));
+  const auto* gated = test.pass == Pass::train ? dynamic_cast<const GatedNetwork*>(&network) : nullptr;
+  Shape second_shape = y.shape();
+  if (gated != nullptr) second_shape.channels /= test.integer("members");
+  const Tensor second = tape.constant(second_shape, uniform_values(second_shape, 2));
   if (test.pass == Pass::gradient) backward_from(y, second);
   if (test.pass == Pass::train) {
     if (!y.needs_gradient()) throw InputError("{}: there are no weights to train", test.text);
-    optimiser_.emplace(weights, UpdateRule{}, Schedule{}).minimise(tape, masked_loss(tape, LossKind::mse, y, second));
+    optimiser_.emplace(weights, UpdateRule{.clip_norm = gated != nullptr ? 1.0F : 0.0F}, Schedule{})
+        .minimise(tape, gated != nullptr ? gated->loss(tape, y, second, 0.2F, 0.05F) : masked_loss(tape, LossKind::mse, y, second));
   }
   kernels = tape.take_kernels();
   if (kernels.empty()) throw InputError("{}: there is nothing to compute", test.text);

@@ -12,6 +12,7 @@ struct Recurrence {
   Lstm op;
   View cells;
   View dy;  ///< Only going backward.
+  bool early_weights = false;  ///< R can be loaded while the launch before this one still runs.
 
   WATTSPLIT_PORTABLE int cell_width() const { return (op.saved != nullptr ? kSavedPerUnit : 4) * op.hidden; }
   WATTSPLIT_PORTABLE int row(int group, int sequence, int turn) const {
@@ -43,8 +44,8 @@ __device__ inline CellStep advance_cell(const float (&gates)[4], float& c) {
   return {h, {added - added * i, kept - kept * f, i - added * g, h - h * o, f, o - h * tanh_c}};
 }
 
-/// Up to this many units, the recurrent weights fit on one multiprocessor.
-constexpr int kMostResidentUnits = 128;
+/// Up to 128 units the recurrent weights fit on one multiprocessor, and up to 256 on a cluster of four.
+inline int most_resident_units(const GpuTraits& gpu) { return gpu.has_clusters() ? 256 : 128; }
 
 /// The whole sequence in one launch, with the weights on chip (lstm_resident.cu).
 void recur_resident(Plan& plan, const Recurrence& job, bool backward);

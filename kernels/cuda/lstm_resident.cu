@@ -2,6 +2,8 @@
 // communicate. Each step is a matrix-vector product: R stays in the block's registers, and the vector (h going
 // forward, dz going backward) passes through shared memory. That vector has two buffers, so a step needs one barrier:
 // it publishes the new vector, and frees the old one's buffer for the next step.
+//
+// Past 128 units a cluster of blocks owns the sequence. Each has a share of the units, and a copy of the whole vector.
 
 #include "kernels/cuda/lstm_cell.cuh"
 
@@ -11,20 +13,22 @@ namespace {
 /// `Lanes` neighbouring threads serve each unit, and each holds four rows of weights, 4 × `Quads` long.
 /// Register arrays need constant indices, hence a template; a smaller LSTM's vector is padded with zeros, and
 /// its weights with repeats.
-template <int Lanes, int Quads>
+template <int Lanes, int Quads, int Blocks = 1>
 struct Layout {
+  static constexpr int kBlocks = Blocks;
   static constexpr int kLanes = Lanes;
   static constexpr int kQuads = Quads;
   static constexpr int kUnits = 4 * Quads * Lanes;
-  static constexpr int kThreads = (kUnits * Lanes + kWarp - 1) / kWarp * kWarp;
+  static constexpr int kBlockUnits = kUnits / Blocks;
+  static constexpr int kThreads = (kBlockUnits * Lanes + kWarp - 1) / kWarp * kWarp;
   /// Promising 512 threads holds a thread to 128 registers, so that small LSTMs can share a multiprocessor.
-  static constexpr int kBound = kUnits <= 64 ? 512 : kThreads;
+  static constexpr int kBound = kUnits <= 64 && Lanes == 4 ? 512 : kThreads;
   static constexpr int kGates = 4 / Lanes;  ///< How many of its unit's gates a thread looks after.
   /// At 128 units R is as large as the register file, so a thread's quads past 49 go to shared memory. They are taken
   /// from its first row, which spreads their loads among the multiply-adds.
   static constexpr int kOverflow = std::max(0, 4 * Quads - 49);
   /// How many steps ahead a thread loads from global memory. A large LSTM's own product covers the latency.
-  static constexpr int kAhead = Lanes == 4 ? 4 : 0;
+  static constexpr int kAhead = Blocks == 1 && kUnits <= 96 ? 4 : 0;
 
   static constexpr int shared_bytes(int vector_size) {
     return 2 * vector_size * sizeof(float) + kOverflow * kThreads * sizeof(Quad);
@@ -74,19 +78,45 @@ class Weights {
   Quad* overflow_;
 };
 
+/// The address and the value are made whatever the condition, so this is one predicated store and no branch.
+__device__ void store_if(bool condition, float& to, float value) {
+  if (condition) to = value;
+}
+
+/// How the vector gets from one step to the next. In a cluster, a thread says that its values are there as soon as they
+/// are, and stores to global memory while the others catch up.
+template <class L>
+struct Exchange {
+  /// To the copy of the cluster's `block`-th.
+  __device__ static void put(bool active, int block, float& place, float value) {
+    if constexpr (L::kBlocks == 1) return store_if(active && block == 0, place, value);
+    if (active) store_in_block(block, &place, value);
+  }
+  __device__ static void announce() {
+    if constexpr (L::kBlocks > 1) arrive_in_cluster();
+  }
+  __device__ static void await() { L::kBlocks > 1 ? await_cluster() : __syncthreads(); }
+  /// A block's shared memory must outlast the others' stores to it.
+  __device__ static void close() {
+    if constexpr (L::kBlocks > 1) await_cluster();
+  }
+};
+
 /// Calls step(turn, its inputs) for each turn, after a barrier. load(n) gives the inputs of the n-th turn from now.
 /// A thread cannot wait for one load without waiting for all that it has issued, so the next `Ahead` turns are loaded
 /// together. Loads come before a barrier, which keeps the compiler from moving them down to where they are used.
-template <int Ahead, class Load, class Step>
+template <class L, int Ahead, class Load, class Step>
 __device__ void pipeline(int turns, const Load& load, const Step& step) {
   using Inputs = decltype(load(0));
+  Exchange<L>::announce();
   if constexpr (Ahead == 0) {
 #pragma unroll 1
     for (int turn = 0; turn < turns; ++turn) {
       const Inputs inputs = load(0);
-      __syncthreads();
+      Exchange<L>::await();
       step(turn, inputs);
     }
+    Exchange<L>::close();
   } else {
     Inputs next[Ahead] = {};
 #pragma unroll
@@ -128,11 +158,6 @@ class Walk {
   unsigned index_;
 };
 
-/// The address and the value are made whatever the condition, so this is one predicated store and no branch.
-__device__ void store_if(bool condition, float& to, float value) {
-  if (condition) to = value;
-}
-
 __device__ void clear(float* values, int count) {
   for (int i = threadIdx.x; i < count; i += blockDim.x) values[i] = 0;
 }
@@ -152,12 +177,13 @@ __device__ float select(const float (&values)[Count], int first, int stride, int
 template <class L>
 __global__ void __launch_bounds__(L::kBound, 1) forward_kernel(Recurrence job) {
   const Lstm& op = job.op;
-  const int sequence = blockIdx.x, group = blockIdx.y, hidden = op.hidden, thread = threadIdx.x;
-  const bool active = thread / L::kLanes < hidden;
-  const int unit = min(thread / L::kLanes, hidden - 1), lane = thread % L::kLanes, first_gate = lane * L::kGates;
+  const int sequence = blockIdx.x / L::kBlocks, group = blockIdx.y, hidden = op.hidden, thread = threadIdx.x;
+  const int place = blockIdx.x % L::kBlocks * L::kBlockUnits + thread / L::kLanes;
+  const bool active = place < hidden;
+  const int unit = min(place, hidden - 1), lane = thread % L::kLanes, first_gate = lane * L::kGates;
   float* h = shared_memory<float>();  // [2, kUnits]
 
-  // The kernel before this one only makes x W, so R can be loaded while it runs.
+  if (!job.early_weights) await_inputs(false);
   const float* const column = held(&op.recurrent_weights.at(group * hidden, unit));
   const Weights<L, L::kLanes> weights(reinterpret_cast<Quad*>(h + 2 * L::kUnits), [&](int row, int k) {
     Quad quad;
@@ -181,7 +207,7 @@ __global__ void __launch_bounds__(L::kBound, 1) forward_kernel(Recurrence job) {
   const bool saves = active && op.saved != nullptr;
   const int to_last_two = (forget_gate + lane - first_gate) * hidden;
   float c = 0;
-  pipeline<L::kAhead>(op.steps, load, [&](int turn, const Floats<L::kGates>& z) {
+  pipeline<L, L::kAhead>(op.steps, load, [&](int turn, const Floats<L::kGates>& z) {
     float sums[4] = {};
     weights.multiply(h + turn % 2 * L::kUnits, sums);
 #pragma unroll
@@ -197,7 +223,8 @@ __global__ void __launch_bounds__(L::kBound, 1) forward_kernel(Recurrence job) {
       gates[gate] = __shfl_sync(kWholeWarp, sums[gate % L::kGates], gate / L::kGates, L::kLanes);
     const CellStep step = advance_cell(gates, c);
 
-    store_if(active && lane == 0, h[(turn + 1) % 2 * L::kUnits + unit], step.h);
+    Exchange<L>::put(active, lane, h[(turn + 1) % 2 * L::kUnits + unit], step.h);
+    Exchange<L>::announce();
     store_if(active && lane == 0, y.at(0), step.h);
 #pragma unroll
     for (int n = 0; n < L::kGates; ++n)
@@ -214,12 +241,13 @@ template <class L>
 __global__ void __launch_bounds__(L::kBound, 1) backward_kernel(Recurrence job) {
   constexpr int kSlices = 4 * L::kLanes, kVector = 4 * L::kUnits;
   const Lstm& op = job.op;
-  const int sequence = blockIdx.x, group = blockIdx.y, hidden = op.hidden, thread = threadIdx.x;
-  const int place = thread / kSlices * 4 + thread % 4;
+  const int sequence = blockIdx.x / L::kBlocks, group = blockIdx.y, hidden = op.hidden, thread = threadIdx.x;
+  const int place = blockIdx.x % L::kBlocks * L::kBlockUnits + thread / kSlices * 4 + thread % 4;
   const bool active = place < hidden;
   const int unit = min(place, hidden - 1), lane = thread % kSlices / 4, first_gate = lane * L::kGates;
   float* dz = shared_memory<float>();  // [2, kVector]
 
+  if (!job.early_weights) await_inputs(false);
   // A row of R is `hidden` quads.
   const Quad* const all_rows = held(reinterpret_cast<const Quad*>(&op.recurrent_weights.at(group * hidden, 0)));
   const Weights<L, kSlices> weights(reinterpret_cast<Quad*>(dz + 2 * kVector), [&](int row, int k) {
@@ -243,7 +271,7 @@ __global__ void __launch_bounds__(L::kBound, 1) backward_kernel(Recurrence job) 
     return loaded;
   };
   float carried = 0;
-  pipeline<L::kAhead>(op.steps, load, [&](int done, const Loaded& loaded) {
+  pipeline<L, L::kAhead>(op.steps, load, [&](int done, const Loaded& loaded) {
     float sums[4] = {};
     weights.multiply(dz + done % 2 * kVector, sums);
 #pragma unroll
@@ -253,12 +281,17 @@ __global__ void __launch_bounds__(L::kBound, 1) backward_kernel(Recurrence job) 
     for (int other = 1; other < L::kLanes; ++other) dh += __shfl_xor_sync(kWholeWarp, sums[0], 4 * other);
     const float dc = dh * loaded.cell_slope + carried;
     carried = dc * loaded.forget;
+    float gradients[L::kGates];
 #pragma unroll
     for (int n = 0; n < L::kGates; ++n) {
-      const float gradient = (first_gate + n < 3 ? dc : dh) * loaded.slopes[n];
-      store_if(active, dz[(done + 1) % 2 * kVector + first_slope + n * hidden], gradient);
-      store_if(active, cells.at(n * hidden), gradient);
+      gradients[n] = (first_gate + n < 3 ? dc : dh) * loaded.slopes[n];
+#pragma unroll
+      for (int block = 0; block < L::kBlocks; ++block)
+        Exchange<L>::put(active, block, dz[(done + 1) % 2 * kVector + first_slope + n * hidden], gradients[n]);
     }
+    Exchange<L>::announce();
+#pragma unroll
+    for (int n = 0; n < L::kGates; ++n) store_if(active, cells.at(n * hidden), gradients[n]);
     cells.advance();
     dy.advance();
   });
@@ -266,24 +299,28 @@ __global__ void __launch_bounds__(L::kBound, 1) backward_kernel(Recurrence job) 
 
 /// Launches the first of the layouts that is large enough.
 template <class L, class... Larger>
-void launch_smallest(Plan& plan, const Recurrence& job, bool backward) {
+void launch_smallest(Plan& plan, Recurrence job, bool backward) {
   if constexpr (sizeof...(Larger) > 0) {
     if (job.op.hidden > L::kUnits) return launch_smallest<Larger...>(plan, job, backward);
   }
-  const Grid grid{job.op.batch, job.op.groups};
-  const int threads = round_up(round_up(job.op.hidden, 4) * L::kLanes, kWarp);
+  job.early_weights = !plan.is_being_written(job.op.recurrent_weights);
+  const Grid grid{job.op.batch * L::kBlocks, job.op.groups, 1, L::kBlocks};
+  const int threads = std::min(L::kThreads, round_up(round_up(job.op.hidden, 4) * L::kLanes, kWarp));
   if (backward) {
     launch<backward_kernel<L>>(plan, grid, threads, L::shared_bytes(4 * L::kUnits), job);
   } else {
     launch<forward_kernel<L>>(plan, grid, threads, L::shared_bytes(L::kUnits), job);
   }
+  plan.last().describe("recurrence of " + std::to_string(L::kUnits) + (backward ? " backward" : ""),
+                       std::vector{job.cells, job.op.y});
 }
 
 }  // namespace
 
 void recur_resident(Plan& plan, const Recurrence& job, bool backward) {
+  if (std::getenv("WS_TWO") && job.op.hidden <= 64) return launch_smallest<Layout<2, 5>, Layout<2, 6>, Layout<2,8>>(plan, job, backward);
   launch_smallest<Layout<4, 2>, Layout<4, 3>, Layout<4, 4>, Layout<4, 5>, Layout<4, 6>, Layout<2, 14>, Layout<2, 15>,
-                  Layout<2, 16>>(plan, job, backward);
+                  Layout<2, 16>, Layout<4, 12, 4>, Layout<4, 16, 4>>(plan, job, backward);
 }
 
 }  // namespace wattsplit::cuda

@@ -1,7 +1,7 @@
 // The recurrence for an LSTM too large to keep on chip. Its products are then large enough to repay their launches.
 
 #include "kernels/cuda/lstm_cell.cuh"
-#include "kernels/cuda/matmul.cuh"
+#include "kernels/cuda/parts.cuh"
 
 namespace wattsplit::cuda {
 namespace {
@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(kItemThreads, 2) advance_kernel(Turn now) {
   const auto four_gates = [&](const float* z) { return Quad{z[0], z[op.hidden], z[2 * op.hidden], z[3 * op.hidden]}; };
   float c = now.turn > 0 ? now.carried[item_index()] : 0;
   Quad gates = four_gates(unit.cell);
-  gates += now.recurrent.sum(unit.group, unit.sequence, unit.index, four_gates);
+  gates += sum_parts(now.recurrent, unit.group, unit.sequence, unit.index, four_gates);
 #pragma unroll
   for (int gate = 0; gate < 4; ++gate) gates.at[gate] = activate_gate(gate, gates.at[gate]);
   const CellStep step = advance_cell(gates.at, c);
@@ -60,7 +60,7 @@ __global__ void __launch_bounds__(kItemThreads, 2) reverse_kernel(Turn now) {
   const float dy = now.job.dy.at(unit.row, unit.column);
   const float carried = now.turn < op.steps - 1 ? now.carried[item_index()] : 0;
   const auto one = [](const float* value) { return Quad{*value}; };
-  const float dh = dy + now.recurrent.sum(unit.group, unit.sequence, unit.index, one).at[0];
+  const float dh = dy + sum_parts(now.recurrent, unit.group, unit.sequence, unit.index, one).at[0];
   const float dc = dh * saved[cell_slope] + carried;
   now.carried[item_index()] = dc * saved[forget_gate];
 #pragma unroll
@@ -86,13 +86,14 @@ void recur_stepwise(Plan& plan, const Recurrence& job, bool backward) {
     if (done > 0) {
       const Windows last = backward ? at_turn(op, job.cells, job.cell_width(), gates, now.turn + 1)
                                     : at_turn(op, op.y, op.hidden, op.hidden, now.turn - 1);
-      now.recurrent = multiply_in_parts(plan, {.transpose = backward ? Transpose::b : Transpose::none,
+      now.recurrent = plan.multiply_in_parts({.transpose = backward ? Transpose::b : Transpose::none,
                                                .a = last,
                                                .b = weights,
                                                .c = {{nullptr, op.batch, backward ? op.hidden : gates}},
                                                .groups = op.groups});
     }
     backward ? launch_items<reverse_kernel>(plan, units, now) : launch_items<advance_kernel>(plan, units, now);
+    plan.last().describe(backward ? "LSTM step backward" : "LSTM step", std::vector{job.cells, op.y});
   }
 }
 

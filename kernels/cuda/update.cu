@@ -1,22 +1,9 @@
 #include "kernels/update.h"
 
-#include "kernels/cuda/column_sums.cuh"
+#include "kernels/cuda/common.cuh"
 
 namespace wattsplit::cuda {
 namespace {
-
-__global__ void advance_kernel(Advance op) {
-  await_inputs();
-  op();
-}
-
-struct SquaredNorm {
-  const float* values;
-  float* result;
-
-  __device__ Pair term(int index, int /*column*/) const { return {values[index] * values[index], 0}; }
-  __device__ void finish(int /*column*/, Pair total) const { *result = total.first; }
-};
 
 struct UpdateJob {
   Update op;
@@ -57,18 +44,13 @@ __global__ void update_kernel(UpdateJob job) {
 
 }  // namespace
 
-const void* any_kernel() { return reinterpret_cast<const void*>(advance_kernel); }
-
-template <>
-void run(Plan& plan, const Advance& op) {
-  launch<advance_kernel>(plan, {}, 1, 0, op);
-}
+const void* any_kernel() { return reinterpret_cast<const void*>(update_kernel); }
 
 template <>
 void run(Plan& plan, const Update& op) {
-  const UpdateJob job{op, op.rule.clip_norm > 0 ? plan.memory().take(1) : nullptr};
-  if (job.squared_norm != nullptr) sum_columns(plan, op.size, 1, SquaredNorm{op.gradients, job.squared_norm});
+  const UpdateJob job{op, op.rule.clip_norm > 0 ? sum_squares(plan, op.gradients, op.size) : nullptr};
   launch_items<update_kernel>(plan, ceil_div(op.size, 4), job);
+  plan.last().describe(op.rule.kind == UpdateRule::Kind::sgd ? "update by SGD" : "update by Adam");
 }
 
 }  // namespace wattsplit::cuda

@@ -107,16 +107,18 @@ void conv_unfolded(Plan& plan, const Matmul& op) {
   bare.activation = Activation::none;
   conv_fused_epilogue(plan, bare);
   if (op.bias != nullptr) {
+    plan.join();  // Or the plan would fuse the two again.
     const View in_every_row{const_cast<float*>(op.bias), op.c.rows, op.c.columns, /*stride=*/0};
     plan_as_shipped(plan, Elementwise{.a = op.c, .b = in_every_row, .out = op.c, .beta = 1});
   }
   if (op.activation != Activation::none) {
+    plan.join();
     constexpr auto kActivate = Elementwise::Function::activate;
     plan_as_shipped(plan, Elementwise{.function = kActivate, .a = op.c, .out = op.c, .activation = op.activation});
   }
 }
 
-/// Rung 3. Sums::start and Sums::store in ../cuda/matmul.cu are the epilogue.
+/// Rung 3. BlockProduct::write_tile in ../cuda/block_product.cuh is the epilogue.
 void conv_fused_epilogue(Plan& plan, const Matmul& op) {
   Matmul product = op;
   product.a = unfold(plan, op.a);

@@ -22,17 +22,21 @@ template <bool Dense, void (*Climb)(Plan&, const Matmul&)>
 void plan_products(Plan& plan, const Kernel& kernel) {
   const auto* op = std::get_if<Matmul>(&kernel);
   if (op == nullptr || (op->a.plain() && op->b.plain()) != Dense) return plan_as_shipped(plan, kernel);
-  plan.branch(op->deferred, [&] {
-    for (int group = 0; group < op->groups; ++group) Climb(plan, one_group(*op, group));
-  });
+  for (int group = 0; group < op->groups; ++group) Climb(plan, one_group(*op, group));
 }
 
-Rung rung(const char* ladder, const char* name, Planner planner) {
-  return {ladder, name, [planner] { return open_device(0, planner); },
+/// The product that ships, held to one arithmetic.
+template <Arithmetic How>
+void plan_arithmetic(Plan& plan, const Kernel& kernel) {
+  const auto* op = std::get_if<Matmul>(&kernel);
+  if (op == nullptr) return plan_as_shipped(plan, kernel);
+  plan.add(*op, plan.gpu().has_tensor_cores() ? How : Arithmetic::plain);
+}
+
+Rung rung(const char* ladder, const char* name, Planner planner, Precision precision = Precision::float32) {
+  return {ladder, name, precision, [planner] { return open_device(0, planner); },
           [planner](const std::vector<Kernel>& kernels) {
-            constexpr int kMultiprocessors = 132;
-            const auto host = open_reference();
-            return static_cast<int>(Plan(*host, kMultiprocessors, kernels, planner).launches().size());
+            return static_cast<int>(launches_of(kH100, kernels, planner).size());
           }};
 }
 
@@ -40,7 +44,10 @@ std::vector<Rung> all_rungs() {
   return {rung("dense", "thread per output", plan_products<true, matmul_thread_per_output>),
           rung("dense", "shared tiles", plan_products<true, matmul_shared_tiles>),
           rung("dense", "register tiles", plan_products<true, matmul_register_tiles>),
-          rung("dense", "prefetch and split", plan_as_shipped),
+          rung("dense", "copies in flight", plan_arithmetic<Arithmetic::plain>),
+rung("dense", "split products", plan_as_shipped),
+rung("dense", "TF32", plan_arithmetic<Arithmetic::tf32>, Precision::tf32),
+rung("dense", "bfloat16", plan_arithmetic<Arithmetic::bfloat16>, Precision::bfloat16),
           rung("conv", "direct", plan_products<false, conv_direct>),
           rung("conv", "unfolded", plan_products<false, conv_unfolded>),
           rung("conv", "fused epilogue", plan_products<false, conv_fused_epilogue>),

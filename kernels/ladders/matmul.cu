@@ -3,7 +3,9 @@
 //     1  thread per output     2 loads from global memory
 //     2  shared tiles          1/8 from global memory, and 2 from shared memory
 //     3  register tiles        1/32 from global memory, and 1/2 from shared memory
-//     4  prefetch and split    ../cuda/matmul.cu
+//     4  copies in flight      ../cuda/block_product.cuh
+//
+// and the rungs above that, in ../cuda/warp_product.cuh, make the multiply-adds on tensor cores.
 //
 // Every kernel begins with await_inputs(), which waits for the kernel before it.
 
@@ -26,7 +28,7 @@ struct Matrix {
   __device__ float or_zero(int row, int column) const { return row < rows && column < columns ? at(row, column) : 0; }
 };
 
-struct Product {
+struct PlainProduct {
   Matrix a;  ///< [m, depth]
   Matrix b;  ///< [depth, n]
   Output c;  ///< [m, n]
@@ -42,7 +44,7 @@ struct Product {
 // Rung 1: thread per output.
 
 /// Neighbouring threads own neighbouring columns, so a warp reads one value of A and 32 in a row of B.
-__global__ void thread_per_output_kernel(Product p) {
+__global__ void thread_per_output_kernel(PlainProduct p) {
   const int row = item_index() / p.c.columns, column = item_index() % p.c.columns;
   await_inputs();
   if (row >= p.c.rows) return;
@@ -61,7 +63,7 @@ struct SmallTiles {
 };
 
 /// A block owns 16 × 16 of C, and a thread one element. Each thread loads one value of each tile, and uses sixteen.
-__global__ void shared_tiles_kernel(Product p) {
+__global__ void shared_tiles_kernel(PlainProduct p) {
   SmallTiles& tiles = *shared_memory<SmallTiles>();
   const int y = threadIdx.x / kSide, x = threadIdx.x % kSide;
   const int row = blockIdx.x * kSide + y, column = blockIdx.y * kSide + x;
@@ -89,7 +91,7 @@ struct WideTiles {
 
 /// A block owns 64 × 64 of C, and a thread 4 × 4: every sixteenth row from y, and every sixteenth column from x.
 /// Loops over them are unrolled, since an array stays in registers only if all its indices are constants.
-__global__ void register_tiles_kernel(Product p) {
+__global__ void register_tiles_kernel(PlainProduct p) {
   WideTiles& tiles = *shared_memory<WideTiles>();
   const int y = threadIdx.x / kSide, x = threadIdx.x % kSide;
   const int top = blockIdx.x * kWide, left = blockIdx.y * kWide;
@@ -127,9 +129,9 @@ Matrix matrix_of(const Windows& plain, bool transposed) {
 }
 
 /// A bias's gradient, the sums of B's columns, is a second product: a row of ones times B.
-std::vector<Product> products_of(Plan& plan, const Matmul& op) {
+std::vector<PlainProduct> products_of(Plan& plan, const Matmul& op) {
   const Matrix a = matrix_of(op.a, op.transpose == Transpose::a), b = matrix_of(op.b, op.transpose == Transpose::b);
-  std::vector<Product> products{{a, b, op.c, op.bias, op.activation}};
+  std::vector<PlainProduct> products{{a, b, op.c, op.bias, op.activation}};
   if (op.column_sums) {
     const Matrix ones{plan.memory().upload<float>(std::vector{1.0F}), 1, b.rows, 0, 0};
     products.push_back({ones, b, {op.column_sums.row_range(0, 1), op.column_sums.write}});
@@ -142,16 +144,16 @@ Grid tiles_of(const View& c, int side) { return {ceil_div(c.rows, side), ceil_di
 }  // namespace
 
 void matmul_thread_per_output(Plan& plan, const Matmul& op) {
-  for (const Product& p : products_of(plan, op)) launch_items<thread_per_output_kernel>(plan, p.c.size(), p);
+  for (const PlainProduct& p : products_of(plan, op)) launch_items<thread_per_output_kernel>(plan, p.c.size(), p);
 }
 
 void matmul_shared_tiles(Plan& plan, const Matmul& op) {
-  for (const Product& p : products_of(plan, op))
+  for (const PlainProduct& p : products_of(plan, op))
     launch<shared_tiles_kernel>(plan, tiles_of(p.c, kSide), kSide * kSide, sizeof(SmallTiles), p);
 }
 
 void matmul_register_tiles(Plan& plan, const Matmul& op) {
-  for (const Product& p : products_of(plan, op))
+  for (const PlainProduct& p : products_of(plan, op))
     launch<register_tiles_kernel>(plan, tiles_of(p.c, kWide), kSide * kSide, sizeof(WideTiles), p);
 }
 

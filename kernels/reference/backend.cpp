@@ -17,6 +17,7 @@ namespace {
 class ReferenceDevice : public Device {
  public:
   std::string description() const override { return "reference"; }
+  bool offers(Precision /*precision*/) const override { return true; }
 
   Program compile(std::vector<Kernel> kernels) override {
     return [kernels = std::move(kernels)] {

@@ -5,7 +5,7 @@
 namespace wattsplit::reference {
 namespace {
 
-double element(const Windows& windows, int group, int row, int column) {
+float element(const Windows& windows, int group, int row, int column) {
   const float* tap = windows.find(group, row / windows.out_steps, row % windows.out_steps, column / windows.channels);
   return tap != nullptr ? tap[column % windows.channels] : 0;
 }
@@ -24,7 +24,7 @@ void run(const Matmul& op) {
     for (int j = 0; j < op.c.columns; ++j) {
       for (int i = 0; i < op.c.rows; ++i) {
         double sum = op.bias != nullptr ? op.bias[g * op.c.columns + j] : 0;
-        for (int k = 0; k < op.depth(); ++k) sum += a(i, k) * b(k, j);
+        for (int k = 0; k < op.depth(); ++k) sum += double{rounded(a(i, k), op.precision)} * rounded(b(k, j), op.precision);
         op.c.put(i, g * op.c_group_stride + j, activate(op.activation, sum));
       }
       if (!op.column_sums) continue;

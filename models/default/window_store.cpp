@@ -56,7 +56,7 @@ void WindowStore::start_drawing(int epoch, std::shared_ptr<void> values) {
 void WindowStore::upload_drawn(int epoch, int workers) {
   if (ahead_.empty() || ahead_.front().epoch != epoch) {
     ahead_.clear();
-    for (int n = 0; n < workers; ++n) start_drawing(epoch + n, device_->Device::allocate(size() * sizeof(float)));
+    for (int n = 0; n < workers; ++n) start_drawing(epoch + n, device_->allocate_staging(size() * sizeof(float)));
   }
   DrawnEpoch drawn = std::move(ahead_.front());
   ahead_.pop_front();

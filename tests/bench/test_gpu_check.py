@@ -33,11 +33,19 @@ class GpuCheck(unittest.TestCase):
         command = [sys.executable, "-B", HERE / "gpu_check", "--programs", PROGRAMS, "--out", out]
         done = subprocess.run(command, env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}, capture_output=True, text=True)
         self.assertEqual(done.returncode, 1, done.stderr)
-        self.assertEqual(done.stdout.count("  not measured"), 26)
+        self.assertEqual(done.stdout.count("  not measured"), 30)
         statuses = {stage["stage"]: stage["status"] for stage in json.loads(out.read_text())["stages"]}
         self.assertEqual(statuses["test_nn"], "failed")
-        self.assertIn("racecheck of test_parity", statuses)
+        self.assertIn("racecheck", statuses)
         self.assertNotIn("this script", statuses)
+
+    def test_parts_that_are_run_one_by_one_end_up_in_one_file(self):
+        out = self.folder / "result.json"
+        command = [sys.executable, "-B", HERE / "gpu_check", "--programs", PROGRAMS, "--out", out, "--only"]
+        for part in ["products", "sanitizers", "products"]:
+            subprocess.run([*command, part], env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}, capture_output=True)
+        stages = [stage["stage"] for stage in json.loads(out.read_text())["stages"]]
+        self.assertEqual(stages, ["memcheck", "synccheck", "racecheck", "products"])
 
     def test_a_stage_that_hangs_keeps_its_output_and_the_next_one_runs(self):
         self.assertEqual(self.stages.run("hangs", ["sh", "-c", "echo begun; exec sleep 100"], 1), "begun\n")
@@ -47,7 +55,7 @@ class GpuCheck(unittest.TestCase):
         self.assertEqual([stage["status"] for stage in self.stages.log], ["timed out", "passed", "skipped"])
 
     def test_a_report_that_was_cut_short_keeps_its_finished_rows(self):
-        rows = self.stages.suite("tiny", [case_of(trial(8, 0)) + " batch=1 steps=2"], ".", 60)
+        rows = self.stages.suite("tiny", [case_of(trial(8, 0)) + " batch=1 steps=2"], "-bfloat16", 60)
         self.assertEqual([row["contender"] for row in rows], ["wattsplit", "FMA peak", "bandwidth"])
         report = self.folder / "0.json"
         text = report.read_text()

@@ -61,13 +61,19 @@ TEST_P(Ladders, EveryRungMatchesTheReference) {
   ASSERT_FALSE(rungs.empty());
   for (const Rung& rung : rungs) {
     SCOPED_TRACE(rung.ladder + ": " + rung.name);
-    check_against_reference(*guarded(rung.open()), cases_of_ladder(rung.ladder));
+    const std::unique_ptr<Device> device = guarded(rung.open());
+    if (!device->offers(rung.precision)) continue;
+    std::vector<Case> cases = cases_of_ladder(rung.ladder);
+    for (Case& test : cases) {
+      if (rung.precision != Precision::float32) test.tolerance = 2e-2;
+    }
+    check_against_reference(*device, cases);
   }
 }
 
 // Each shape of tile in whole quads; sums in 17 and 64 parts; an LSTM whose steps are split.
 TEST_P(Ladders, ProductsMatchTheReferenceWhenSplitForALargeGpu) {
-  const auto device = GetParam() == "cuda" ? open_test_device("cuda") : guarded(open_fibers(132));
+  const auto device = GetParam() == "cuda" ? open_test_device("cuda") : guarded(open_fibers({132}));
   if (!device) GTEST_SKIP() << "this machine has no GPU";
   check_against_reference(*device, {twice(convolution({1, 68, 1088}, 4, 1, {.activation = Activation::tanh})),
                                     twice(convolution({4, 68, 36}, 68, 2)), convolution({4, 1024, 4}, 4, 2),

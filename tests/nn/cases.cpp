@@ -26,7 +26,7 @@ struct Outcome {
 };
 
 Outcome evaluate(Device& device, const Case& test, const Values& values, bool awkward = false, bool gradients = true) {
-  Tape tape(device, {.gradients = gradients, .training = test.training, .seed = 7});
+  Tape tape(device, {.gradients = gradients, .training = test.training, .seed = 7, .precision = test.precision});
   Tensors variables;
   for (std::size_t n = 0; n < values.size(); ++n) variables.push_back(tape.variable(test.inputs[n], values[n]));
   Tensors inputs = variables;
@@ -53,9 +53,9 @@ Outcome evaluate(Device& device, const Case& test, const Values& values, bool aw
   return outcome;
 }
 
-void expect_close(const Outcome& actual, const Outcome& expected) {
+void expect_close(const Outcome& actual, const Outcome& expected, double tolerance) {
   for (std::size_t n = 0; n < actual.values.size(); ++n) {
-    EXPECT_TRUE(close(actual.values[n], expected.values[n], 3e-5, 0.1))
+    EXPECT_TRUE(close(actual.values[n], expected.values[n], tolerance, 0.1))
         << (n == 0 ? "output" : "gradient " + std::to_string(n));
   }
 }
@@ -85,7 +85,7 @@ void check_definition(const std::vector<Case>& cases) {
     if (!test.twin) continue;
     Case twin = test;
     twin.function = test.twin;
-    expect_close(exact, evaluate(*device, twin, values));
+    expect_close(exact, evaluate(*device, twin, values), test.tolerance);
   }
 }
 
@@ -95,10 +95,10 @@ void check_against_reference(Device& device, const std::vector<Case>& cases) {
     SCOPED_TRACE(test.name);
     const Values values = draw_inputs(test);
     const Outcome expected = evaluate(*reference, test, values);
-    expect_close(evaluate(device, test, values), expected);
-    expect_close(evaluate(device, test, values, false, /*gradients=*/false), expected);
+    expect_close(evaluate(device, test, values), expected, test.tolerance);
+    expect_close(evaluate(device, test, values, false, /*gradients=*/false), expected, test.tolerance);
     SCOPED_TRACE("sliced and accumulating");
-    expect_close(evaluate(device, test, values, true), evaluate(*reference, test, values, true));
+    expect_close(evaluate(device, test, values, true), evaluate(*reference, test, values, true), test.tolerance);
   }
 }
 

@@ -19,6 +19,8 @@ struct Case {
   std::function<Tensor(Tape&, const Tensors&)> twin;
   float spread = 1;  ///< Inputs are uniform in ±spread.
   bool training = true;
+  Precision precision = Precision::float32;  ///< The reference rounds a product's operands alike.
+  double tolerance = 3e-5;
 };
 
 /// On the reference back end: each gradient against central differences, and values and gradients against the twin's.

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "nn/self_test.h"
 #include "tests/nn/cases.h"
 
 namespace wattsplit {
@@ -68,18 +67,6 @@ TEST_P(Elements, NoiseHasItsDistributionAndChangesWithEachStep) {
   EXPECT_NEAR(std::inner_product(normal.begin(), normal.end(), normal.begin(), 0.0) / kCount, 5, 0.15);
   step();
   EXPECT_NE(tape.read(dropped), first);
-}
-
-TEST_P(Elements, PassTheSelfTest) { EXPECT_NO_THROW(self_test(*device)); }
-
-TEST(SelfTest, FailsADeviceThatComputesNothing) {
-  struct Idle : Device {
-    std::string description() const override { return "idle"; }
-    Program compile(std::vector<Kernel> /*kernels*/) override {
-      return [] {};
-    }
-  } idle;
-  EXPECT_THROW(self_test(idle), std::runtime_error);
 }
 
 TEST(Comparison, FailsOnNan) {

@@ -8,9 +8,13 @@
 
 namespace wattsplit::bench {
 
-/// cuDNN refuses a shape with any of several statuses, so each one declines.
+/// Only "not supported" declines. Any other error is a wrong call of ours, which must not leave a slower rival.
 inline void check(cudnnStatus_t status) {
-  if (status != CUDNN_STATUS_SUCCESS) throw Declined(cudnnGetErrorString(status));
+  if (status == CUDNN_STATUS_SUCCESS) return;
+  if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) throw Declined(cudnnGetErrorString(status));
+  std::string detail(500, '\0');
+  cudnnGetLastErrorString(detail.data(), detail.size());
+  throw std::runtime_error(fmt::format("{}: {}", cudnnGetErrorString(status), detail.c_str()));
 }
 
 template <class Descriptor, class Destroy>

@@ -15,7 +15,7 @@ std::vector<float> swap_leading_axes(const std::vector<float>& values, int outer
   return swapped;
 }
 
-/// cuDNN keeps a matrix for each gate, [hidden, inputs] and then [hidden, hidden], and two biases.
+/// cuDNN keeps a matrix for each gate, [hidden, inputs] and then [hidden, hidden], and a bias for the first, or for both.
 void copy_lstm_weights(Device& device, const Lstm& op, cudnnRNNDescriptor_t rnn, std::span<std::byte> space) {
   const auto matrix_form = make(cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor);
   const auto bias_form = make(cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor);
@@ -43,7 +43,7 @@ std::shared_ptr<cudnnRNNDataStruct> describe_sequences(const std::vector<int>& l
   return form;
 }
 
-Entry cudnn_lstm(Problem& problem, cudnnRNNAlgo_t algorithm, cudnnMathType_t math) {
+Entry cudnn_lstm(Problem& problem, cudnnRNNAlgo_t algorithm, cudnnMathType_t math, cudnnRNNBiasMode_t biases) {
   const Lstm op = problem.first<Lstm>();
   const bool gradient = problem.test.pass == Pass::gradient;
   const cudnnForwardMode_t mode = gradient ? CUDNN_FWD_MODE_TRAINING : CUDNN_FWD_MODE_INFERENCE;
@@ -53,7 +53,7 @@ Entry cudnn_lstm(Problem& problem, cudnnRNNAlgo_t algorithm, cudnnMathType_t mat
   const auto dropout = make(cudnnCreateDropoutDescriptor, cudnnDestroyDropoutDescriptor);
   check(cudnnSetDropoutDescriptor(dropout.get(), cudnn(), 0, nullptr, 0, 0));
   const auto rnn = make(cudnnCreateRNNDescriptor, cudnnDestroyRNNDescriptor);
-  check(cudnnSetRNNDescriptor_v8(rnn.get(), algorithm, CUDNN_LSTM, CUDNN_RNN_DOUBLE_BIAS,
+  check(cudnnSetRNNDescriptor_v8(rnn.get(), algorithm, CUDNN_LSTM, biases,
                                  op.bidirectional ? CUDNN_BIDIRECTIONAL : CUDNN_UNIDIRECTIONAL, CUDNN_LINEAR_INPUT,
                                  CUDNN_DATA_FLOAT, CUDNN_DATA_FLOAT, math, op.inputs, op.hidden, op.hidden, 1,
                                  dropout.get(), CUDNN_RNN_PADDED_IO_DISABLED));
@@ -96,6 +96,13 @@ Entry cudnn_lstm(Problem& problem, cudnnRNNAlgo_t algorithm, cudnnMathType_t mat
     return results;
   };
   return entry;
+}
+
+/// We have one bias, and so has cuDNN for equal work. An algorithm that insists on two gets them.
+Entry cudnn_lstm(Problem& problem, cudnnRNNAlgo_t algorithm, cudnnMathType_t math) try {
+  return cudnn_lstm(problem, algorithm, math, CUDNN_RNN_SINGLE_INP_BIAS);
+} catch (const Declined&) {
+  return cudnn_lstm(problem, algorithm, math, CUDNN_RNN_DOUBLE_BIAS);
 }
 
 [[maybe_unused]] const bool kCudnnLstmEntered = [] {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "bench/suite/cuda/cudnn_graph.h"
+
 namespace wattsplit::bench {
 namespace {
 
@@ -45,7 +47,11 @@ struct Convolution {
   Dual y;
   std::shared_ptr<cudnnFilterStruct> filter;
   std::shared_ptr<cudnnConvolutionStruct> form;
+  int dilation;
+  bool tensor_cores;
 };
+
+using Direction = GraphConvolution::Direction;
 
 struct Workspace {
   void* data;
@@ -60,8 +66,10 @@ std::vector<std::pair<Algorithm, Workspace>> offered(Arena& memory, Algorithm co
   for (int n = 0; n < count; ++n) {
     const auto algorithm = static_cast<Algorithm>(n);
     std::size_t bytes = 0;
-    if (size_of(algorithm, &bytes) == CUDNN_STATUS_SUCCESS && bytes <= kMostBytes)
-      found.push_back({algorithm, {memory.take<std::byte>(bytes), bytes}});
+    const cudnnStatus_t status = size_of(algorithm, &bytes);
+    if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) continue;
+    check(status);
+    if (bytes <= kMostBytes) found.push_back({algorithm, {memory.take<std::byte>(bytes), bytes}});
   }
   return found;
 }
@@ -74,7 +82,7 @@ Calls convolve_forward(Arena& memory, const Convolution& c, const Image& bias,
     return cudnnGetConvolutionForwardWorkspaceSize(cudnn(), x.form(), c.filter.get(), c.form.get(), y.form(), algorithm,
                                                    bytes);
   };
-  std::vector<Calls> choices;
+  std::vector<Calls> choices = graph_engines(memory, {Direction::forward, x, c.weights.value, y, c.dilation, c.tensor_cores, bias});
   for (const auto& way : offered(memory, CUDNN_CONVOLUTION_FWD_ALGO_COUNT, size_of)) {
     choices.emplace_back([=] {
       check(cudnnConvolutionForward(cudnn(), &kOne, x.form(), x.data, c.filter.get(), c.weights.value.data,
@@ -101,7 +109,7 @@ Calls convolve_input_gradient(Arena& memory, const Convolution& c, Write write) 
     return cudnnGetConvolutionBackwardDataWorkspaceSize(cudnn(), c.filter.get(), dy.form(), c.form.get(), dx.form(),
                                                         algorithm, bytes);
   };
-  std::vector<Calls> choices;
+  std::vector<Calls> choices = graph_engines(memory, {Direction::input_gradient, dx, c.weights.value, dy, c.dilation, c.tensor_cores, {}, write});
   for (const auto& way : offered(memory, CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT, size_of)) {
     choices.emplace_back([=] {
       check(cudnnConvolutionBackwardData(cudnn(), &kOne, c.filter.get(), c.weights.value.data, dy.form(), dy.data,
@@ -119,15 +127,16 @@ Calls convolve_weight_gradient(Arena& memory, const Convolution& c) {
     return cudnnGetConvolutionBackwardFilterWorkspaceSize(cudnn(), x.form(), dy.form(), c.form.get(), c.filter.get(),
                                                           algorithm, bytes);
   };
-  std::vector<Calls> choices, joined;
+  std::vector<Calls> choices = graph_engines(memory, {Direction::weight_gradient, x, c.weights.gradient, dy, c.dilation, c.tensor_cores});
   for (const auto& way : offered(memory, CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT, size_of)) {
     choices.emplace_back([=] {
       check(cudnnConvolutionBackwardFilter(cudnn(Lane::side), &kOne, x.form(), x.data, dy.form(), dy.data, c.form.get(),
                                            way.first, way.second.data, way.second.bytes, &kZero, c.filter.get(),
                                            c.weights.gradient.data));
     });
-    joined.push_back(in_turn({fork_side, choices.back(), join_side}));
   }
+  std::vector<Calls> joined(choices.size());
+  std::ranges::transform(choices, joined.begin(), [](const Calls& calls) { return in_turn({fork_side, calls, join_side}); });
   return choices[fastest_index(joined)];
 }
 
@@ -205,7 +214,7 @@ void CudnnLayer::convolve(const std::string& name, const Dual& x, const Dual& y,
   // A filter is laid out as `out` images of `taps` steps. Ours is [taps, in, out].
   Convolution c{x, parameter(name + ".weights", {out, taps, in}, {1, in * out, out}), y,
                 make(cudnnCreateFilterDescriptor, cudnnDestroyFilterDescriptor),
-                make(cudnnCreateConvolutionDescriptor, cudnnDestroyConvolutionDescriptor)};
+                make(cudnnCreateConvolutionDescriptor, cudnnDestroyConvolutionDescriptor), dilation, settings_.math != CUDNN_FMA_MATH};
   check(cudnnSetFilter4dDescriptor(c.filter.get(), CUDNN_DATA_FLOAT, settings_.layout, out, in, 1, taps));
   check(cudnnSetConvolution2dDescriptor(c.form.get(), 0, padding / 2, 1, 1, 1, dilation, CUDNN_CROSS_CORRELATION,
                                         CUDNN_DATA_FLOAT));

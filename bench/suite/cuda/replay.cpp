@@ -1,9 +1,8 @@
 #include "bench/suite/cuda/replay.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-
-#include "support/console.h"
 
 namespace wattsplit::bench {
 namespace {
@@ -14,12 +13,14 @@ cudaStream_t new_stream() {
   return stream;
 }
 
+cudaEvent_t new_event(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags));
+  return event;
+}
+
 void follow(Lane later, Lane earlier) {
-  static cudaEvent_t event = [] {
-    cudaEvent_t created = nullptr;
-    check(cudaEventCreateWithFlags(&created, cudaEventDisableTiming));
-    return created;
-  }();
+  static cudaEvent_t event = new_event(cudaEventDisableTiming);
   check(cudaEventRecord(event, stream_of(earlier)));
   check(cudaStreamWaitEvent(stream_of(later), event));
 }
@@ -40,14 +41,22 @@ std::shared_ptr<CUgraph_st> capture(const Calls& calls) {
   return {graph, cudaGraphDestroy};
 }
 
-/// The least of three bursts, which is enough to choose by.
-double burst_seconds(const Entry& entry) {
-  double least = INFINITY;
-  for (int burst = 0; burst < 3; ++burst) {
-    const Stopwatch watch;
-    for (int call = 0; call < 20; ++call) entry.run();
-    entry.wait();
-    least = std::min(least, watch.seconds());
+/// One graph holds twenty repeats and the GPU's own clock times it, since the host cannot launch a tiny graph as fast as
+/// the GPU runs it. The least of three is enough to choose by.
+double burst_milliseconds(const Calls& calls) {
+  const Entry burst = replayed([&] {
+    for (int call = 0; call < 20; ++call) calls();
+  });
+  static const std::array events = {new_event(cudaEventDefault), new_event(cudaEventDefault)};
+  float least = INFINITY;
+  for (int round = 0; round < 3; ++round) {
+    check(cudaEventRecord(events[0], stream_of(Lane::main)));
+    burst.run();
+    check(cudaEventRecord(events[1], stream_of(Lane::main)));
+    burst.wait();
+    float milliseconds = 0;
+    check(cudaEventElapsedTime(&milliseconds, events[0], events[1]));
+    least = std::min(least, milliseconds);
   }
   return least;
 }
@@ -77,19 +86,19 @@ Entry replayed(const Calls& calls) {
 }
 
 std::size_t fastest_index(const std::vector<Calls>& choices) {
-  std::vector<double> seconds;
+  std::vector<double> times;
   std::string reason = "it offers no algorithm";
   for (const Calls& calls : choices) {
     try {
-      seconds.push_back(burst_seconds(replayed(calls)));
+      times.push_back(burst_milliseconds(calls));
     } catch (const Declined& refusal) {
-      seconds.push_back(INFINITY);
+      times.push_back(INFINITY);
       reason = refusal.what();
     }
   }
-  const auto least = std::ranges::min_element(seconds);
-  if (least == seconds.end() || std::isinf(*least)) throw Declined(reason);
-  return least - seconds.begin();
+  const auto least = std::ranges::min_element(times);
+  if (least == times.end() || std::isinf(*least)) throw Declined(reason);
+  return least - times.begin();
 }
 
 }  // namespace wattsplit::bench

@@ -11,10 +11,11 @@ void enter_rung(int number, const Rung& rung) {
     return test.kind == ladder && test.settings.value("taps", 0) != 1;  // One tap is a dense layer.
   };
   const auto prepare = [rung](Problem& problem) {
+    problem.device.synchronize();
     const std::shared_ptr<Device> device = rung.open();
     return Entry{device->compile(problem.kernels), [device] { device->synchronize(); }};
   };
-  enter({fmt::format("rung {}: {}", number, rung.name), Role::rung, "cuda", "float32", takes, prepare});
+  enter({fmt::format("rung {}: {}", number, rung.name), Role::rung, "cuda", name_of(rung.precision), takes, prepare});
 }
 
 [[maybe_unused]] const bool kRungsEntered = [] {
