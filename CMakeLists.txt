@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 file(STRINGS support/version.h version_line REGEX kVersion)
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(wattsplit VERSION ${version} LANGUAGES NONE)

@@ -8,7 +8,10 @@ if(WATTSPLIT_CUDA AND CUDAToolkit_FOUND)
   # Code for sm_80 also runs on sm_86 and sm_89. The driver compiles sm_90's PTX for later GPUs.
   set(CMAKE_CUDA_ARCHITECTURES 75-real 80-real 90 CACHE STRING "GPU architectures to compile for")
   enable_language(CUDA)
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)  # CMake before 3.25.2 does not know that nvcc has it.
+  # That is the newest that nvcc has, so the headers in kernels/ keep to it.
+  set(CMAKE_CUDA_STANDARD 20)
+  # nvcc may use an older GCC than the rest does, whose C++ library must not be the one that is linked.
+  list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES EXCLUDE REGEX "/gcc/")
   # A kernel that spills registers is a slow kernel, so ptxas warns of that.
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-lineinfo;-Xptxas=--warn-on-spills>")
   set(WATTSPLIT_HAS_CUDA ON)

@@ -6,6 +6,7 @@
 #include "experiments/compare/evaluation.h"
 #include "experiments/run/saving.h"
 #include "models/checksum.h"
+#include "models/network_model.h"
 #include "optim/trainer.h"
 #include "support/files.h"
 #include "support/jobs/log.h"
@@ -99,6 +100,12 @@ Hardware hardware_for(const JobControl& control) {
 std::unique_ptr<Model> train_supervised(const Experiment& experiment, const Job& job, const JobControl& control,
                                         Supervisor& supervisor, FitReport& report) {
   auto model = make_model(job.settings, experiment.signature(job.settings));
+  if (job.settings.contains("train")) {
+    const Precision precision = training_options(job.settings.at("train")).precision;
+    if (!control.device.offers(precision)) {
+      control.console.say(fmt::format("note: {} has no {}, so {} is trained in float32", control.device.description(), name_of(precision), job.name));
+    }
+  }
   report = model->fit(experiment.records(job.settings), hardware_for(control),
                       {static_cast<uint64_t>(job.seed), supervisor.checkpoint(),
                        [&](const Trainer& trainer) { return supervisor.watch(trainer); }, experiment.starting_point()});

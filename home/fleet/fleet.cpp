@@ -53,7 +53,7 @@ class Bookkeeper {
     const std::string name = job.at("home");
     if (job.contains("error")) return record({name, "", job.at("error")});
     if (const HomeOutcome* before = folder_.outcome_of(name); before != nullptr && before->error.empty()) {
-      if (before->stamp != job.at("stamp")) {
+      if (before->stamp != job.at("stamp").get<std::string>()) {
         session_.console.say(fmt::format("note: {} has changed, so its result is replaced", name));
       } else if (!fleet_.with_steps || fs::exists(HomesFolder::prediction_file(fleet_.out, name))) {
         ++tally_.done_before;

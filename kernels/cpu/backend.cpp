@@ -6,6 +6,14 @@
 
 namespace wattsplit {
 
+bool cpu::has_bfloat16() {
+#if HWY_ARCH_X86
+  return __builtin_cpu_supports("avx512bf16");
+#else
+  return false;
+#endif
+}
+
 template <>
 void cpu::run(Workers& workers, const CompiledMatmul& op);
 template <>
@@ -67,6 +75,11 @@ class CpuDevice : public Device {
     const int64_t best = usable & -usable;  // Highway gives its better targets the lower bits.
     return fmt::format("cpu ({}, {} thread{})", best == HWY_AVX3 ? "AVX-512" : hwy::TargetName(best),
                        workers_.threads(), workers_.threads() == 1 ? "" : "s");
+  }
+
+  bool offers(Precision precision) const override {
+    const bool on_avx512 = (hwy::SupportedTargets() & HWY_TARGETS & HWY_AVX3) != 0;
+    return precision == Precision::float32 || (precision == Precision::bfloat16 && on_avx512 && cpu::has_bfloat16());
   }
 
   void use_threads(int threads) override { workers_.resize(*this, threads); }

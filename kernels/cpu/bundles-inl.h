@@ -99,6 +99,7 @@ class Products {
   /// with, which are still in the cache even if the whole of them does not fit.
   HWY_INLINE void multiply_to_and_fro(int turn, const View& a, const Right& b, const Start& start, const View& c,
                                       Upcoming& upcoming) const {
+    if (b.in_pairs) return multiply({a.data, a.columns, a.stride}, b, start, c, upcoming);
     const int way = turn % 2 == 0 ? 1 : -1, first = way > 0 ? 0 : a.columns - 1;
     multiply({a.data + first, a.columns, a.stride, way}, {b.at(first, 0), way * b.row_stride, b.panel_stride}, start, c,
              upcoming);

@@ -22,8 +22,8 @@ struct GateWeights {
 
   GateWeights(const Lstm& op, float* memory)
       : bias(memory),
-        input(Right::packed(bias + Right::packed_size(1, 4 * op.hidden), op.inputs)),
-        recurrent(Right::packed(input.data + Right::packed_size(op.inputs, 4 * op.hidden), op.hidden)) {}
+        input(Right::packed(bias + Right::packed_size(1, 4 * op.hidden), op.inputs).as(op.precision)),
+        recurrent(Right::packed(input.data + Right::packed_size(op.inputs, 4 * op.hidden), op.hidden).as(op.precision)) {}
 
   void pack_from(const Lstm& op, int group) const {
     float* factors = bias;  // Until they have served.
@@ -33,6 +33,8 @@ struct GateWeights {
     pack(op.input_weights.row_range(group * op.inputs, op.inputs), input, scaled);
     pack(op.recurrent_weights.row_range(group * op.hidden, op.hidden), recurrent, scaled);
     pack(op.bias.row_range(group, 1), Right::packed(bias, 1), scaled);
+    in_precision(op.precision, input, op.inputs, 4 * op.hidden);
+    in_precision(op.precision, recurrent, op.hidden, 4 * op.hidden);
   }
 };
 

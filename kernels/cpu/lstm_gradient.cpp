@@ -55,6 +55,7 @@ class GroupGradient {
                         : &lstm_.input_weights.at(group * lstm_.inputs + n - hidden, 0);
     };
     pack_transposed(weight_row, passed_back, gates, weights_);
+    weights_ = in_precision(lstm_.precision, weights_, gates, passed_back);
     fill(0, hidden, zeros);
     for (int i = 0; i < kBundleRows; ++i) inputs_.at(i, stacked - 1) = 1;
   }
@@ -87,7 +88,7 @@ class GroupGradient {
       bundle.expect(dy_, first - turns, first, upcoming);
       bundle.expect(y_, first - turns - 1, first - 1, upcoming);
       bundle.expect(x_, first - turns, first, upcoming);
-      products_.multiply({inputs_.data, rows, 1, inputs_.stride}, {dz_.data, dz_.stride}, Start::of(d_weights),
+      products_.multiply({inputs_.data, rows, 1, inputs_.stride}, in_precision(lstm_.precision, {dz_.data, dz_.stride}, rows, dz_.columns), Start::of(d_weights),
                          d_weights, upcoming);
       d_weights.write = Write::accumulate;
     }

@@ -65,6 +65,7 @@ void multiply_share_transposed(const Matmul& op, const Share& share, int first_k
                                  Right::packed(buffers.packed, depth), buffers);
       const auto write = [&](const Output& out) { return k == first_k ? out.write : Write::accumulate; };
       if (share.column_sums) add_column_sums(b, depth, {share.column_sums.slice(j, columns), write(share.column_sums)});
+      const Right rounded_b = in_precision(op.precision, b, depth, columns);
       Upcoming upcoming;
       for (const Windows* operand : {&op.a, &op.b})
         upcoming.add(newly_read(*operand, share.group, k + depth, std::min(depth, end_k - k - depth)));
@@ -74,7 +75,7 @@ void multiply_share_transposed(const Matmul& op, const Share& share, int first_k
         };
         const View c = rows_from(i);
         if (one_pass) upcoming.clear(), upcoming.add(rows_from(i + c.rows));
-        multiply_block_transposed(op.a, share.group, {k, depth, share.block.top + i, c.rows}, b,
+        multiply_block_transposed(op.a, share.group, {k, depth, share.block.top + i, c.rows}, rounded_b,
                                   Start::of({c, write(share.c)}), c, buffers.windows, upcoming);
       }
     }

@@ -7,7 +7,7 @@
 #define WATTSPLIT_CPU_PRODUCT_INL_H
 #endif
 
-#include "kernels/cpu/vectors-inl.h"
+#include "kernels/cpu/bfloat16-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wattsplit::cpu::HWY_NAMESPACE {
@@ -39,6 +39,8 @@ struct Right {
   int64_t panel_stride = kPanelWidth;
   int64_t tap_gap = 0;  ///< Added between the last row for one tap of A and the first for the next.
   int lead = 0;         ///< If it is packed but in no near cache: how many rows ahead a tile asks for it.
+  bool in_pairs = false;  ///< Each row holds two, in bfloat16. A product then rounds its left operand likewise.
+  int skipped = 0;  ///< 1 if the first of the first pair is not part of this operand.
 
   /// Each panel contiguous, which is how the caches stream it best.
   static Right packed(float* data, int depth) { return {data, kPanelWidth, int64_t{depth} * kPanelWidth}; }
@@ -48,7 +50,12 @@ struct Right {
     return data + column / kPanelWidth * panel_stride + row * row_stride + column % kPanelWidth;
   }
   /// `column` must begin a panel.
-  Right from(int row, int column) const { return {at(row, column), row_stride, panel_stride, tap_gap, lead}; }
+  Right from(int row, int column) const {
+    if (!in_pairs) return {at(row, column), row_stride, panel_stride, tap_gap, lead};
+    return {at((skipped + row) / 2, column), row_stride, panel_stride, tap_gap, lead, true, (skipped + row) % 2};
+  }
+  /// What in_precision() makes of it.
+  Right as(Precision precision) const { return {data, row_stride, panel_stride, tap_gap, lead, uses_pairs(precision)}; }
 };
 
 /// What a product's sums start from: a row for each row of C (C itself, to accumulate), one row for all (stride 0, a
@@ -133,6 +140,20 @@ void pack(const View source, const Right b, const Adjust& adjust) {
 
 inline void pack(const View& source, const Right& b) {
   pack(source, b, [](Vector values, int /*column*/) { return values; });
+}
+
+/// B as a product of this precision wants it. For bfloat16 its rows are rounded and paired, in place.
+inline Right in_precision(Precision precision, const Right b, int depth, int columns) {
+  for (int left = 0; uses_pairs(precision) && left < columns; left += kPanelWidth) {
+    float* panel = b.at(0, left);
+    const int width = std::min(kPanelWidth, columns - left);
+    for (int k = 0; k < depth; k += 2) {
+      const float* first = panel + k * b.row_stride;
+      for (int j = 0; j < width; j += kLanes)
+        store(pair_of(load(first + j), k + 1 < depth ? load(first + b.row_stride + j) : splat(0)), panel + k / 2 * b.row_stride + j);
+    }
+  }
+  return b.as(precision);
 }
 
 /// Transposes a square of vectors. Dealing the lanes out into even and odd ones rotates the bits of each element's

@@ -31,7 +31,7 @@ struct Strip {
 };
 
 /// sums += a column of A times a row of B: Rows × Vectors multiply-adds for Rows + Vectors loads.
-template <int Rows, int Vectors>
+template <bool Pairs, int Rows, int Vectors>
 HWY_INLINE void add_outer_product(const float* a, int64_t row_stride, const float* b, int64_t panel_stride,
                                   Vector (&sums)[Rows][Vectors]) {
   // The longer side is the outer loop, so that only the shorter one has to be held in registers.
@@ -41,7 +41,8 @@ HWY_INLINE void add_outer_product(const float* a, int64_t row_stride, const floa
     const int i = Rows >= Vectors ? n / Vectors : n % Rows, v = Rows >= Vectors ? n % Vectors : n / Rows;
     if (i == 0) from_b[v] = load(b + v / kTileVectors * panel_stride + v % kTileVectors * kLanes);
     if (i == 0 && Rows > 1) from_b[v] = in_a_register(from_b[v]);
-    sums[i][v] = hn::MulAdd(splat(a[i * row_stride]), from_b[v], sums[i][v]);
+    const Vector from_a = splat(a[i * row_stride]);
+    sums[i][v] = Pairs ? add_pair_products(from_a, from_b[v], sums[i][v]) : hn::MulAdd(from_a, from_b[v], sums[i][v]);
   }
 }
 
@@ -56,7 +57,7 @@ HWY_INLINE void for_each_sum(Vector (&sums)[Rows][Vectors], Pointer row, int64_t
   }
 }
 
-template <int Rows, int Vectors>
+template <bool Pairs, int Rows, int Vectors>
 HWY_FLATTEN void multiply_tile(Strip& strip) {
   const Left& a = strip.a;
   Vector sums[Rows][Vectors];
@@ -72,14 +73,14 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
     for (int tap = 0; tap < a.taps; ++tap, b += strip.b.tap_gap) {
       const float* column = strip.a_corner + tap * a.tap_stride;
       for (const float* end = b + a.depth * strip.b.row_stride; b != end; b += strip.b.row_stride) {
-        add_outer_product(column, a.row_stride, b, strip.b.panel_stride, sums);
+        add_outer_product<Pairs>(column, a.row_stride, b, strip.b.panel_stride, sums);
         column += a.depth_stride;
         fetch_ahead();
       }
     }
   };
   constexpr bool kHasLoadsToSpare = Rows > 2 && Vectors > 1;
-  if (Vectors == kTileVectors && strip.b.lead > 0) {
+  if (!Pairs && Vectors == kTileVectors && strip.b.lead > 0) {
     const float* ahead = strip.b_ahead;
     add_products([&] {
       for (int j = 0; j < kPanelWidth; j += 16) __builtin_prefetch(ahead + j);
@@ -103,25 +104,27 @@ HWY_FLATTEN void multiply_tile(Strip& strip) {
 
 using Tile = void (*)(Strip&);
 
-template <int Rows, int Vectors>
+template <bool Pairs, int Rows, int Vectors>
 constexpr Tile tile_if_it_fits() {
-  if constexpr (Rows * Vectors <= kMostSums) return multiply_tile<Rows, Vectors>;
+  if constexpr (Rows * Vectors <= kMostSums) return multiply_tile<Pairs, Rows, Vectors>;
   return nullptr;
 }
 
 /// The tile of each shape, at (rows - 1) · kMostVectors + vectors - 1.
+template <bool Pairs>
 constexpr auto kTiles = []<int... N>(std::integer_sequence<int, N...>) {
-  return std::array{tile_if_it_fits<N / kMostVectors + 1, N % kMostVectors + 1>()...};
+  return std::array{tile_if_it_fits<Pairs, N / kMostVectors + 1, N % kMostVectors + 1>()...};
 }(std::make_integer_sequence<int, kMostRows * kMostVectors>());
 
-void multiply(const Left& a, const Right& b, const Start& start, const View& c, Upcoming* upcoming) {
+template <bool Pairs>
+HWY_INLINE void multiply_in_tiles(const Left& a, const Right& b, const Start& start, const View& c, Upcoming* upcoming) {
   const auto strip_at = [&](int j, int columns) -> Strip {
     return {a, b, a.data, b.at(0, j), start.from(0, j), c.data + j, c.stride, (columns - 1) % kLanes + 1, upcoming};
   };
   // One turn of a small LSTM on one sequence is a single tile, and too short to repay the planning below.
   if (c.rows == 1 && c.columns > 0 && c.columns <= kMostVectors * kLanes && b.lead == 0) {
     Strip strip = strip_at(0, c.columns);
-    return kTiles[ceil_div(c.columns, kLanes) - 1](strip);
+    return kTiles<Pairs>[ceil_div(c.columns, kLanes) - 1](strip);
   }
   // A strip is a panel wide, or several for few rows. A lone last vector joins the panel before it.
   const int widest = c.rows > kTileRows / 2 || b.lead > 0 ? 1 : c.rows > kTileRows / 3 ? 2 : 4;
@@ -140,9 +143,46 @@ void multiply(const Left& a, const Right& b, const Start& start, const View& c, 
     }
     for (int left = c.rows, rows = 0; left > 0; left -= rows) {
       rows = left <= most ? left : left < 2 * most ? left / 2 : most;  // The last two share, so that none is thin.
-      kTiles[(rows - 1) * kMostVectors + vectors - 1](strip);
+      kTiles<Pairs>[(rows - 1) * kMostVectors + vectors - 1](strip);
     }
   }
+}
+
+/// The first `rows` of A in bfloat16 pairs, with zeros for the `skipped` before its depth and for an odd end.
+Left paired(const Left& a, int rows, int skipped) {
+  thread_local std::vector<float> buffer;
+  const int depth = a.taps * a.depth, pairs = ceil_div(skipped + depth, 2);
+  const bool transposed = a.depth_stride != 1;
+  const int stride = padded(transposed ? rows : pairs + kLanes);
+  buffer.resize(std::max<std::size_t>(buffer.size(), int64_t{stride} * (transposed ? pairs : rows) + 16));
+  float* const out = buffer.data() + (-reinterpret_cast<uintptr_t>(buffer.data()) % 64) / sizeof(float);
+  for (int pair = 0; transposed && pair < pairs; ++pair) {
+    const int k = 2 * pair - skipped;
+    for_each_vector(rows, [&, first = a.data + k * a.depth_stride, apart = a.depth_stride](int i, int count) {
+      store(pair_of(k >= 0 ? load(first + i, count) : splat(0), k + 1 < depth ? load(first + apart + i, count) : splat(0)),
+            out + pair * stride + i);
+    });
+  }
+  if (transposed) return {out, pairs, 1, stride};
+  const Left source = a;
+  for (int i = 0; i < rows; ++i) {
+    auto* to = reinterpret_cast<std::byte*>(out + int64_t{i} * stride);
+    std::memset(to, 0, 2);
+    to += 2 * skipped;
+    for (int tap = 0; tap < source.taps; ++tap, to += 2 * source.depth) {
+      const float* from = source.data + i * source.row_stride + tap * source.tap_stride;
+      for_each_vector(source.depth, [&](int k, int count) { store_rounded(load(from + k, count), to + 2 * k); });
+    }
+    std::memset(to, 0, 2);
+  }
+  return {out, pairs, stride};
+}
+
+void multiply(const Left& a, const Right& b, const Start& start, const View& c, Upcoming* upcoming) {
+  if constexpr (kHasPairs) {
+    if (b.in_pairs && a.depth > 0 && c.columns > 0) return multiply_in_tiles<true>(paired(a, c.rows, b.skipped), b, start, c, upcoming);
+  }
+  multiply_in_tiles<false>(a, b, start, c, upcoming);
 }
 
 }  // namespace wattsplit::cpu::HWY_NAMESPACE

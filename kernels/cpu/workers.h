@@ -64,6 +64,9 @@ class Workers {
   Team team_;
 };
 
+/// Whether the processor has AVX-512 BF16.
+bool has_bfloat16();
+
 template <class Op>
 void run(Workers& workers, const Op& op);
 

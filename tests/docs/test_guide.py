@@ -53,5 +53,5 @@ class Guide(unittest.TestCase):
             subprocess.run(["git", "apply", PATCH], cwd=scratch, check=True)
             sources = [file for file in Path(scratch).rglob("gate*") if file.suffix != ".h"]
             self.assertEqual(len(sources), 5)
-            flags = ["-std=c++20", "-fsyntax-only", "-DHWY_COMPILE_ONLY_STATIC", f"-I{scratch}", f"-I{ROOT}", "-xc++"]
+            flags = ["-std=c++23", "-fsyntax-only", "-DHWY_COMPILE_ONLY_STATIC", f"-I{scratch}", f"-I{ROOT}", "-xc++"]
             subprocess.run([os.environ["CXX"], *flags, *sources], check=True)
