@@ -101,6 +101,7 @@ struct Frame {
 
   UnplacedEnergy unplaced;              ///< Of the mains.
   std::optional<GridFlows> grid_flows;  ///< Where that is not the mains itself.
+  Column produced;  ///< By the home, where the mains is net of that and the file has it too. Otherwise empty.
   std::map<std::string, WeatherFacts> weather;
   bool counts_coarsely = false;  ///< The mains moves in units so large that it mostly reads 0.
   bool states_units = true;  ///< Each power column's unit was stated or given.

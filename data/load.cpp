@@ -1,6 +1,7 @@
 #include "data/load.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "data/home/columns.h"
 #include "data/home/judge.h"
@@ -108,6 +109,15 @@ void add_power(Frame& frame, const HomeReadings& readings, std::span<const Unsou
   }
 }
 
+/// This comes after the judgement, which is of the same readings as in every other command.
+void add_outflows(Frame& frame, const HomeReadings& readings) {
+  if (!readings.produced.empty()) frame.produced = power_column(readings.produced, frame.grid).watts;
+  if (readings.exported.empty()) return;
+  Column& mains = frame.columns.at(readings.main_name);
+  const Column& exports = frame.grid_flows.emplace(Metered{mains, frame.unplaced}, power_column(readings.exported, frame.grid)).out.watts;
+  for (std::size_t row = 0; row < mains.size(); ++row) mains[row] -= std::isnan(exports[row]) ? 0 : exports[row];
+}
+
 void add_weather(Frame& frame, const std::string& name, std::span<const GaugeSum> sums) {
   const Source& source = *sums.back().source;
   const WeatherSeries readings = weather_readings(sums);
@@ -162,6 +172,7 @@ Frame put_on_grid(const Home& home, HomeReadings readings) {
   frame.span_end = frame.grid.row_at(span.last + step);
 
   add_power(frame, readings, of_mains);
+  add_outflows(frame, readings);
   for (const auto& [name, sums] : readings.weather) add_weather(frame, name, sums);
   return frame;
 }

@@ -141,6 +141,8 @@ struct Home {
   std::string mains = "mains";         ///< The column that is judged as the mains.
   Demands demands;
   bool follows_stamps = true;  ///< False keeps a home without a `timezone` on UTC, whatever its stamps show.
+  /// If the mains has to be found, the exports beside it are taken off it, and the production is kept as a column.
+  bool uses_outflows = false;
 };
 
 }  // namespace wattsplit::inline data

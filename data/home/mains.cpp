@@ -159,6 +159,11 @@ Candidates find_mains(const Source& source, Candidates candidates, InDoubt in_do
       std::ranges::max(candidates, {}, [](const ChannelReadings* column) { return std::abs(mean_power(*column)); })};
 }
 
+Candidates find_whole(Candidates columns) {
+  std::erase_if(columns, [](const ChannelReadings* column) { return mean_power(*column) == 0; });
+  return !columns.empty() && narrow_to_mains(columns) ? columns : Candidates();
+}
+
 std::string note_on_mains(const Source& source, std::span<ChannelReadings* const> mains) {
   return fmt::format("{}: took {} for the mains{}", source.file.string(), join_headers(mains, " + "),
                      mains[0]->meter->states_unit() ? "" : ", in W since nothing states its unit");

@@ -25,6 +25,9 @@ std::vector<std::size_t> mains_candidates(const Catalogue& catalogue, std::span<
 std::vector<ChannelReadings*> find_mains(const Source& source, std::vector<ChannelReadings*> candidates,
                                          InDoubt in_doubt = InDoubt::refuse);
 
+/// Likewise for columns of exports or of production: those whose sum is the whole, or none if that is in doubt.
+std::vector<ChannelReadings*> find_whole(std::vector<ChannelReadings*> columns);
+
 /// Says what was taken, and in which unit if that was a guess.
 std::string note_on_mains(const Source& source, std::span<ChannelReadings* const> mains);
 

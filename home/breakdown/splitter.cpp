@@ -25,8 +25,9 @@ constexpr float kLeakWatts = 25;
 /// By the minute, how far the appliances' network is believed over the other about the large loads' sum.
 constexpr float kTrustInMinutes = 0.7F;
 
-/// The use less what came from the grid, where the file tells both.
+/// What the home made, if the file has a column of that, or a mains that includes it beside the grid's meter.
 Column own_power(const Frame& frame) {
+  if (!frame.produced.empty()) return frame.produced;
   if (!frame.grid_flows) return {};
   const auto& [in, out] = *frame.grid_flows;
   Column watts = frame.column("mains");
@@ -89,6 +90,11 @@ void Splitter::find_large_loads(const household::HouseholdModels& models, const 
 void Splitter::restore_solar() {
   const Column& mains = frame_->column("mains");
   const bool has_exports = std::ranges::any_of(mains, [](float watts) { return watts < 0; });
+  if (!frame_->produced.empty()) {
+    use_ = mains;
+    for (std::size_t row = 0; row < use_.size(); ++row) use_[row] = std::max(mains[row] + std::fmax(solar_[row], 0.0F), 0.0F);
+    return;
+  }
   if (meters_solar_ || !findings_[kSolar].counts()) {
     if (has_exports) use_ = mains;
     for (float& watts : use_) watts = std::max(watts, 0.0F);

@@ -139,7 +139,8 @@ Frame read_for_profile(const ProfileFiles& files) {
   }
   Home home{.timezone = files.timezone ? files.timezone : meter.catalogue->recordings()[0]->local_zone,
             .sources = {meter},
-            .finest_step = kMinute};
+            .finest_step = kMinute,
+ .uses_outflows = true};
   const SourceColumn thermometer{"temperature", {temperature.value_or("")}, {}, Quantity::weather, !files.weather && !files.temperature};
   weather.columns = {thermometer};
   if (temperature) home.sources.push_back(weather);

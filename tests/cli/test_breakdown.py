@@ -92,6 +92,19 @@ class LargeLoads(Breakdowns):
         self.assertAlmostEqual(result["solar"]["kwh"], home.kwh("solar"), delta=0.1)
         self.assertAlmostEqual(result["consumed_kwh"], home.use_kwh(), delta=0.1)
 
+    def test_imports_and_exports_in_two_columns_are_one_net_meter(self):
+        home = plain(30, first_day=150).panels()
+        net, _ = self.profile(home.rows())
+        rows = [
+            {"time": row["time"], "import (W)": max(row["mains (W)"], 0), "export (W)": max(-row["mains (W)"], 0)}
+            | {key: value for key, value in row.items() if "temp" in key}
+            for row in home.rows()
+        ]
+        result, _ = self.profile(rows)
+        for key in ("imported_kwh", "exported_kwh", "kwh", "consumed_kwh"):
+            self.assertAlmostEqual(result[key], net[key], delta=0.01, msg=key)
+        self.assertAlmostEqual(result["solar"]["kwh"], net["solar"]["kwh"], delta=0.01)
+
     def test_a_steady_load_and_a_heat_pump_sum_to_the_whole(self):
         home = Household(365, 60).always_on(300)
         home.loads["heating"] = [max(0, 110 * (16 - celsius)) for celsius in home.celsius]
