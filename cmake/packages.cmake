@@ -1,17 +1,10 @@
 # Enables C++, and names all the missing system packages at once, where find_package would stop at the first.
 
 set(missing "")
-include(CheckLanguage)
-check_language(CXX)
-if(CMAKE_CXX_COMPILER)
-  enable_language(CXX)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
-    message(FATAL_ERROR "wattsplit needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
-                        "Set CXX to a newer one, and configure in a fresh folder; docs/install.md says where to get one.")
-  endif()
-else()
-  unset(CMAKE_CXX_COMPILER CACHE)
-  list(APPEND missing g++)
+enable_language(CXX)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "wattsplit needs GCC 16 or later, but ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}. "
+                      "Set CXX to a newer one, and configure in a fresh folder; docs/install.md says where to get one.")
 endif()
 
 file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/packages.txt lines REGEX "^[a-z]")

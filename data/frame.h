@@ -101,6 +101,7 @@ struct Frame {
 
   UnplacedEnergy unplaced;              ///< Of the mains.
   std::optional<GridFlows> grid_flows;  ///< Where that is not the mains itself.
+  bool found_exports = false;  ///< They were found beside the mains, and taken off it. See Home::uses_outflows.
   Column produced;  ///< By the home, where the mains is net of that and the file has it too. Otherwise empty.
   std::map<std::string, WeatherFacts> weather;
   bool counts_coarsely = false;  ///< The mains moves in units so large that it mostly reads 0.

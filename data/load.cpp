@@ -112,7 +112,8 @@ void add_power(Frame& frame, const HomeReadings& readings, std::span<const Unsou
 /// This comes after the judgement, which is of the same readings as in every other command.
 void add_outflows(Frame& frame, const HomeReadings& readings) {
   if (!readings.produced.empty()) frame.produced = power_column(readings.produced, frame.grid).watts;
-  if (readings.exported.empty()) return;
+  frame.found_exports = !readings.exported.empty();
+  if (!frame.found_exports) return;
   Column& mains = frame.columns.at(readings.main_name);
   const Column& exports = frame.grid_flows.emplace(Metered{mains, frame.unplaced}, power_column(readings.exported, frame.grid)).out.watts;
   for (std::size_t row = 0; row < mains.size(); ++row) mains[row] -= std::isnan(exports[row]) ? 0 : exports[row];

@@ -114,7 +114,8 @@ Profile make_profile(const Frame& frame, const Column& use) {
   require_readings(frame);
   const Grid& grid = frame.grid;
   Profile profile{.grid = grid, .zone = frame.zone, .notes = frame.notes};
-  const Column& mains = frame.column("mains");
+  // Where the exports have a column of their own, the plain statistics are of the imports.
+  const Column& mains = frame.found_exports ? frame.grid_flows->in.watts : frame.column("mains");
   const auto celsius_over = [&](Seconds step, double share) {
     return frame.has("temperature") ? means_over(frame.column("temperature"), grid, step, share)
                                     : Column(grid.days * (kDay / step), kMissing);

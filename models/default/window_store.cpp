@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/error.h"
+#include "support/jobs/thread.h"
 
 namespace wattsplit::inline models {
 namespace {
@@ -50,7 +51,7 @@ void WindowStore::draw_epoch(int epoch, float* values) const {
 
 void WindowStore::start_drawing(int epoch, std::shared_ptr<void> values) {
   auto* floats = static_cast<float*>(values.get());
-  ahead_.push_back({epoch, std::move(values), std::async(std::launch::async, [=, this] { draw_epoch(epoch, floats); })});
+  ahead_.push_back({epoch, std::move(values), jobs::start_thread([=, this] { draw_epoch(epoch, floats); })});
 }
 
 void WindowStore::upload_drawn(int epoch, int workers) {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -46,6 +47,14 @@ class GpuCheck(unittest.TestCase):
             subprocess.run([*command, part], env=os.environ | {"CUDA_VISIBLE_DEVICES": ""}, capture_output=True)
         stages = [stage["stage"] for stage in json.loads(out.read_text())["stages"]]
         self.assertEqual(stages, ["memcheck", "synccheck", "racecheck", "products"])
+
+    def test_the_steps_keep_to_their_budgets_of_launches(self):
+        for kind, most in [("default", 30), ("mlstm", 60), ("cnn_bilstm", 20)]:
+            command = [PROGRAMS / "bench_suite", "--launches", f"{kind} train"]
+            text = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+            launches, useful = re.search(r"(\d+) launches on the main chain.* ([\d.]+)% of", text).groups()
+            self.assertLessEqual(int(launches), most, text)
+            self.assertGreaterEqual(float(useful), 90, text)
 
     def test_a_stage_that_hangs_keeps_its_output_and_the_next_one_runs(self):
         self.assertEqual(self.stages.run("hangs", ["sh", "-c", "echo begun; exec sleep 100"], 1), "begun\n")

@@ -37,7 +37,9 @@ Outcome evaluate(Device& device, const Case& test, const Values& values, bool aw
   }
   const Tensor y = test.function(tape, inputs);
   Random random(2);
-  const std::vector<float> weighting = draw(y.shape().size(), 1, random);
+  std::vector<float> weighting = draw(y.shape().size(), 1, random);
+  // Or a last bit of dy could decide which way two back ends round it.
+  for (float& weight : weighting) weight = rounded(weight, test.precision);
   if (gradients) {
     const Tensor weighted = multiply(tape, y, tape.constant(y.shape(), weighting));
     Tensor loss = scale(tape, mean(tape, weighted), y.shape().size());

@@ -12,3 +12,14 @@ add_test(NAME ptx COMMAND test_on_ptx --gtest_brief=1 --gtest_filter=*/cuda:Runn
 
 add_executable(wattsplit_on_ptx ${PROJECT_SOURCE_DIR}/cli/main.cpp)
 target_link_libraries(wattsplit_on_ptx PRIVATE ptx_runner wattsplit::cli)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+add_test(NAME ptx_program COMMAND Python3::Interpreter -B -m unittest test_program
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(ptx_program PROPERTIES ENVIRONMENT
+                     "WATTSPLIT=$<TARGET_FILE:wattsplit_on_ptx>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
+
+if("75-real" IN_LIST CMAKE_CUDA_ARCHITECTURES)
+  add_test(NAME ptx_turing COMMAND test_on_ptx --gtest_brief=1 --gtest_filter=*Variants*/cuda)
+  set_tests_properties(ptx_turing PROPERTIES ENVIRONMENT WATTSPLIT_PTX_TARGET=75)
+endif()
