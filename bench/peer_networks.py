@@ -161,7 +161,9 @@ class Gated(nn.Module):
         wanted = targets.unflatten(-1, (3, 1, -1))
         known, wanted = ~wanted.isnan(), wanted.nan_to_num()
         estimate, logits, power = parts.unbind(2)
-        gate = nn.functional.binary_cross_entropy_with_logits(logits, wanted[:, :, 1].expand_as(logits), reduction="none")
+        gate = nn.functional.binary_cross_entropy_with_logits(
+            logits, wanted[:, :, 1].expand_as(logits), reduction="none"
+        )
         terms = torch.stack([(estimate - wanted[:, :, 0]).abs(), gate, (power - wanted[:, :, 2]).abs()], dim=2)
         means = (terms * known).sum((0, 1, 3, 4)) / (members * known.sum((0, 1, 3, 4)))
         return (means * self.loss_weights).sum()

@@ -199,7 +199,9 @@ def main() -> None:
         for name, precision, set_up in contenders(case.split()[1], options):
             row: dict[str, Any] = {"case": case, "contender": name, "role": "rival", "precision": precision}
             try:
-                row |= measure(set_up(Problem.read(file, options.device, precision)), options.device == "cuda", options.seconds)
+                row |= measure(
+                    set_up(Problem.read(file, options.device, precision)), options.device == "cuda", options.seconds
+                )
             except (ValueError, RuntimeError) as error:
                 row["error"] = str(error)
             print(json.dumps(row), flush=True)

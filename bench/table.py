@@ -39,7 +39,9 @@ def targets_of(case: str, device: str, precision: str = "float32") -> list[tuple
             return [(("PyTorch",), 20)]
         if kind in NETWORKS:
             return [(("PyTorch graph",), 2 if kind == "dae" else 3)] * (task == "train")
-        return [(("cuDNN",), 1.5 if kind == "conv" else 2)] * (kind in ("lstm", "conv", "multiscale") and task == "gradient")
+        return [(("cuDNN",), 1.5 if kind == "conv" else 2)] * (
+            kind in ("lstm", "conv", "multiscale") and task == "gradient"
+        )
     if kind not in NETWORKS or task == "gradient":
         return []
     if task == "train" and precision == "bfloat16":

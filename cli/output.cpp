@@ -86,12 +86,15 @@ void Output::commit() {
   file_->commit();
 }
 
-ResultFiles::ResultFiles(const std::string& out, const std::string& report, bool prints_json, bool force, const Names& inputs)
+ResultFiles::ResultFiles(const std::string& out, const std::string& report, bool prints_json, bool force,
+                         const Names& inputs)
     : csv("--out", is_standard_output(out) ? "" : out, OutputKind::predictions, force, inputs),
       page("--report", report, OutputKind::page, force, inputs) {
   const auto place = [](const std::string& file) { return fs::weakly_canonical(fs::absolute(file)); };
-  if (!report.empty() && !out.empty() && place(report) == place(out)) throw InputError("--report {}: --out names the same file", report);
-  if (prints_json && !out.empty() && is_standard_output(out)) throw InputError("--json takes standard output, so --out has to name a file");
+  if (!report.empty() && !out.empty() && place(report) == place(out))
+    throw InputError("--report {}: --out names the same file", report);
+  if (prints_json && !out.empty() && is_standard_output(out))
+    throw InputError("--json takes standard output, so --out has to name a file");
 }
 
 }  // namespace wattsplit::cli

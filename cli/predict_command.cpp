@@ -72,18 +72,19 @@ void predict_files(const PredictOptions& options, const SavedModel& saved, Conso
         const bool is_first = energy.steps == 0;
         for (const std::string& note : is_first ? frame.notes : Names()) console.say("note: " + note);
         if (csv_is_printed || !options.out.empty())
-          write_predictions({&piece, 1}, labels.targets, [&](std::string_view text) { results.csv.write(text); }, is_first);
+          write_predictions(
+              {&piece, 1}, labels.targets, [&](std::string_view text) { results.csv.write(text); }, is_first);
         energy.add(piece, frame);
         if (loads) loads->add(piece);
       });
   if (loads) {
     results.page.write(loads
-                   ->finish(std::filesystem::path(options.files[0]).filename().string(),
-                            {{"Model", options.model},
-                             {"Files", fmt::to_string(fmt::join(options.files, ", "))},
-                             {"Step", format_duration(frame.grid.step)},
-                             {"wattsplit", kVersion}})
-                   .html());
+                           ->finish(std::filesystem::path(options.files[0]).filename().string(),
+                                    {{"Model", options.model},
+                                     {"Files", fmt::to_string(fmt::join(options.files, ", "))},
+                                     {"Step", format_duration(frame.grid.step)},
+                                     {"wattsplit", kVersion}})
+                           .html());
   }
   results.commit();
 
@@ -133,7 +134,10 @@ void predict_stream(const PredictOptions& options, const SavedModel& saved, Cont
 void predict_folder(const PredictOptions& options, const SavedModel& saved, Context& context) {
   if (options.out.empty() || options.out == "-") throw InputError("--homes needs a folder to write, as --out");
   const Session session = options.machine.start_session(context);
-  conclude_fleet(home::predict_homes(saved, {options.homes, options.out, options.request(), options.price, options.summary_only}, session), options.out, context);
+  conclude_fleet(
+      home::predict_homes(saved, {options.homes, options.out, options.request(), options.price, options.summary_only},
+                          session),
+      options.out, context);
 }
 
 }  // namespace

@@ -52,7 +52,8 @@ void profile_home(const ProfileOptions& options, Console& console) {
   files.take({options.files.begin(), options.files.end()});
   const Frame frame = home::read_for_profile(files);
   const Machine machine = Machine::choose(options.machine.device, options.machine.threads, 1, console);
-  const home::HomeReport report(frame, household::HouseholdModels(options.models), breakdown, {machine.open().get(), machine.threads});
+  const home::HomeReport report(frame, household::HouseholdModels(options.models), breakdown,
+                                {machine.open().get(), machine.threads});
   for (const std::string& note : report.profile.notes) console.say("note: " + note);
   if (!options.out.empty()) report.breakdown.write_steps([&](std::string_view text) { results.csv.write(text); });
   if (!options.report.empty()) results.page.write(report.page(files.meter.file.filename().string()).html());
@@ -63,9 +64,11 @@ void profile_home(const ProfileOptions& options, Console& console) {
 
 void profile_fleet(const ProfileOptions& options, Context& context) {
   const std::size_t tables = options.homes.empty() ? 1 : 0;
-  if (options.out.empty() || options.out == "-") throw InputError("{} needs a folder to write, as --out", tables > 0 ? "--id" : "--homes");
+  if (options.out.empty() || options.out == "-")
+    throw InputError("{} needs a folder to write, as --out", tables > 0 ? "--id" : "--homes");
   if (options.files.size() < tables || options.files.size() > tables + 1)
-    throw InputError("{}", tables > 0 ? "--id takes one FILE, and after it at most the weather's" : "--homes takes no FILE but the weather's");
+    throw InputError("{}", tables > 0 ? "--id takes one FILE, and after it at most the weather's"
+                                      : "--homes takes no FILE but the weather's");
   home::ProfilesRequest request{options.homes, options.id, options.out, options.reading_rules()};
   request.settings = request.each.settings(options.reading.source);
   request.options = options.breakdown();
@@ -80,17 +83,23 @@ void profile_fleet(const ProfileOptions& options, Context& context) {
 
 void add_profile_command(CLI::App& app, Context& context) {
   const auto options = std::make_shared<ProfileOptions>();
-  CLI::App& command = *app.add_subcommand("profile", "Where a home's energy goes: heating, car, solar, appliances and the rest");
-  command.add_option("FILE", options->files, "The meter's readings, daily or finer, in one file or several; then any weather");
+  CLI::App& command =
+      *app.add_subcommand("profile", "Where a home's energy goes: heating, car, solar, appliances and the rest");
+  command.add_option("FILE", options->files,
+                     "The meter's readings, daily or finer, in one file or several; then any weather");
   command.add_option("--out", options->out, "A CSV file for each load's watts at every step; for many homes, a folder");
   CLI::Option* report = command.add_option("--report", options->report, "An HTML page to write");
   CLI::Option* json = command.add_flag("--json", options->json, "Print JSON");
-  command.add_option("--without", options->without, "A load that the home lacks, such as dishwasher; it may be repeated")
+  command
+      .add_option("--without", options->without, "A load that the home lacks, such as dishwasher; it may be repeated")
       ->allow_extra_args(false)
       ->delimiter(',');
   add_price_option(command, options->price);
-  CLI::Option* id = command.add_option("--id", options->id, "The header of the homes' ids, where FILE holds many homes")->excludes(report, json);
-  command.add_option("--homes", options->homes, "A folder with a file or a folder for each home")->excludes(report, json, id);
+  CLI::Option* id =
+      command.add_option("--id", options->id, "The header of the homes' ids, where FILE holds many homes")
+          ->excludes(report, json);
+  command.add_option("--homes", options->homes, "A folder with a file or a folder for each home")
+      ->excludes(report, json, id);
   command.add_flag("--with-steps", options->with_steps, "For many homes, also write each one's watts at every step");
   command
       .add_option("--column", options->columns,
@@ -99,12 +108,14 @@ void add_profile_command(CLI::App& app, Context& context) {
   add_temperature_unit_option(command, options->scale);
   command.add_option("--weather-timezone", options->weather_zone, "Of the weather's stamps, if not the home's");
   command.add_option("--missing", options->missing, "A value that the mains has where there is no reading");
-  command.add_option("--models", options->models, "A folder with networks of your own training, in place of the shipped ones");
+  command.add_option("--models", options->models,
+                     "A folder with networks of your own training, in place of the shipped ones");
   add_force_flag(command, options->force);
   options->reading.add_to(command);
   options->machine.add_to(command);
   command.callback([options, &context] {
-    options->homes.empty() && options->id.empty() ? profile_home(*options, context.console) : profile_fleet(*options, context);
+    options->homes.empty() && options->id.empty() ? profile_home(*options, context.console)
+                                                  : profile_fleet(*options, context);
   });
 }
 

@@ -105,7 +105,7 @@ struct Frame {
   Column produced;  ///< By the home, where the mains is net of that and the file has it too. Otherwise empty.
   std::map<std::string, WeatherFacts> weather;
   bool counts_coarsely = false;  ///< The mains moves in units so large that it mostly reads 0.
-  bool states_units = true;  ///< Each power column's unit was stated or given.
+  bool states_units = true;      ///< Each power column's unit was stated or given.
 
   /// For each row, or else empty: an input that a model needs has no reading for long around it.
   std::vector<bool> lacks_inputs;

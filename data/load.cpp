@@ -115,7 +115,8 @@ void add_outflows(Frame& frame, const HomeReadings& readings) {
   frame.found_exports = !readings.exported.empty();
   if (!frame.found_exports) return;
   Column& mains = frame.columns.at(readings.main_name);
-  const Column& exports = frame.grid_flows.emplace(Metered{mains, frame.unplaced}, power_column(readings.exported, frame.grid)).out.watts;
+  const Column& exports =
+      frame.grid_flows.emplace(Metered{mains, frame.unplaced}, power_column(readings.exported, frame.grid)).out.watts;
   for (std::size_t row = 0; row < mains.size(); ++row) mains[row] -= std::isnan(exports[row]) ? 0 : exports[row];
 }
 

@@ -58,7 +58,7 @@ struct SourceColumn {
 /// Some lines of a stream.
 struct Lines {
   std::string_view text;
-  std::size_t first = 1;  ///< The first one's number.
+  std::size_t first = 1;       ///< The first one's number.
   bool is_whole_file = false;  ///< No more will come, so they may be in any layout that a file may.
 };
 

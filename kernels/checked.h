@@ -30,8 +30,8 @@ class Trust {
 };
 
 /// `device`, with its work checked. If a program has a variant of a kernel that `trust` does not cover, the CPU repeats
-/// its first two runs from the same state, and the results are compared. If they differ, the CPU's are kept, and the CPU
-/// takes over all further work with `threads` threads. The caller notices nothing but the speed.
+/// its first two runs from the same state, and the results are compared. If they differ, the CPU's are kept, and the
+/// CPU takes over all further work with `threads` threads. The caller notices nothing but the speed.
 std::unique_ptr<Device> checked(std::unique_ptr<Device> device, std::shared_ptr<Trust> trust, int threads);
 
 }  // namespace wattsplit

@@ -24,8 +24,8 @@ struct Difference {
   double relative() const { return std::sqrt(error / (size + 1e-60)); }
 };
 
-/// Rounding leaves about 1e-6 going forward. But a value that it moves across a ReLU's kink switches a whole path of the
-/// gradient on or off, so gradients differ by about the square root of that. The CPU always works in float32 here.
+/// Rounding leaves about 1e-6 going forward. But a value that it moves across a ReLU's kink switches a whole path of
+/// the gradient on or off, so gradients differ by about the square root of that. The CPU always works in float32 here.
 struct Tolerances {
   double forward = 1e-3;
   double backward = 5e-2;
@@ -48,7 +48,8 @@ Tolerances raise_precision(std::vector<Kernel>& kernels) {
 bool is_gradient(const Kernel& kernel) {
   const auto* product = std::get_if<Matmul>(&kernel);
   return std::holds_alternative<LossGradient>(kernel) || std::holds_alternative<LstmGradient>(kernel) ||
-         std::holds_alternative<BatchNormGradient>(kernel) || (product != nullptr && product->transpose == Transpose::a);
+         std::holds_alternative<BatchNormGradient>(kernel) ||
+         (product != nullptr && product->transpose == Transpose::a);
 }
 
 std::vector<float> download(Device& device, const View& view) {
@@ -84,8 +85,8 @@ std::optional<std::string> compare_results(Device& device, Mirror& mirror, std::
   return first_fault;
 }
 
-/// Adam turns the rounding in a tiny gradient into a whole step, so the CPU's update starts from the device's gradients.
-/// What counts is how the weights and moments change.
+/// Adam turns the rounding in a tiny gradient into a whole step, so the CPU's update starts from the device's
+/// gradients. What counts is how the weights and moments change.
 std::optional<std::string> compare_update(Device& device, Device& cpu, Mirror& mirror, const Update& op,
                                           double tolerance) {
   device.copy(mirror.twin_of(op.gradients), op.gradients, op.size * sizeof(float));
@@ -101,7 +102,8 @@ std::optional<std::string> compare_update(Device& device, Device& cpu, Mirror& m
     const auto* expected = static_cast<const float*>(mirror.twin_of(arrays[n].data));
     Difference difference;
     for (int i = 0; i < op.size; ++i)
-      difference.add(actual[i], expected[i], std::abs(expected[i] - before[n][i]) + 1e-4 * std::abs(expected[i]) + 1e-30);
+      difference.add(actual[i], expected[i],
+                     std::abs(expected[i] - before[n][i]) + 1e-4 * std::abs(expected[i]) + 1e-30);
     if (difference.relative() <= tolerance) continue;
     return fmt::format("the optimiser's update is off by {:.1e} of its size", difference.relative());
   }

@@ -10,7 +10,8 @@ View all_groups(View first, int groups, int64_t apart) {
   const int64_t columns = (groups - 1) * apart + first.columns;
   if (columns <= first.stride) return {first.data, first.rows, static_cast<int>(columns), first.stride};
   if (apart % first.stride == 0)
-    return {first.data, static_cast<int>((groups - 1) * apart / first.stride + first.rows), first.columns, first.stride};
+    return {first.data, static_cast<int>((groups - 1) * apart / first.stride + first.rows), first.columns,
+            first.stride};
   const int64_t size = (first.rows - 1) * first.stride + columns;
   return {first.data, 1, static_cast<int>(size), size};
 }
@@ -106,8 +107,8 @@ bool overlap(const View& a, const View& b) {
 
 View source_of(const Windows& windows, int groups) {
   return all_groups(
-      {const_cast<float*>(windows.data), windows.batch * windows.in_steps, windows.channels, windows.row_stride}, groups,
-      windows.group_stride);
+      {const_cast<float*>(windows.data), windows.batch * windows.in_steps, windows.channels, windows.row_stride},
+      groups, windows.group_stride);
 }
 
 View destination_of(const Matmul& op) { return all_groups(op.c, op.groups, op.c_group_stride); }

@@ -20,9 +20,9 @@ Precision* precision_of(Kernel& kernel);
 
 /// What one kernel reads and writes on its device.
 struct Operands {
-  std::vector<void*> pointers;  ///< Each of the kernel's fields that points into the device's memory.
-  std::vector<View> results;           ///< What it writes alike on every back end.
-  std::vector<View> private_results;   ///< What each back end writes in a layout of its own.
+  std::vector<void*> pointers;        ///< Each of the kernel's fields that points into the device's memory.
+  std::vector<View> results;          ///< What it writes alike on every back end.
+  std::vector<View> private_results;  ///< What each back end writes in a layout of its own.
 
   explicit Operands(Kernel& kernel);
 

@@ -189,7 +189,9 @@ TrainingOptions training_options(const Json& train) {
           .patience = train.at("patience"),
           .epoch_steps = train.at("epoch_steps"),
           .steps = train.at("steps"),
-          .precision = named<Precision>(train.value("precision", Json("float32")), {{"float32", Precision::float32}, {"tf32", Precision::tf32}, {"bfloat16", Precision::bfloat16}})};
+          .precision = named<Precision>(
+              train.value("precision", Json("float32")),
+              {{"float32", Precision::float32}, {"tf32", Precision::tf32}, {"bfloat16", Precision::bfloat16}})};
 }
 
 // Recording a forward pass gives its shapes, and computes nothing.

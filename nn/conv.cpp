@@ -64,7 +64,7 @@ Tensor conv1d(Tape& tape, const Tensor& x, const Tensor& weights, const Tensor& 
                   .activation = options.activation,
                   .fixed_b = tape.never_changes({weights}),
                   .training = tape.mode().training,
- .precision = tape.mode().precision});
+                  .precision = tape.mode().precision});
 
   tape.on_backward(y, [=, &tape](const View& dy) {
     undo_activation(tape, options.activation, y, dy);
@@ -79,7 +79,7 @@ Tensor conv1d(Tape& tape, const Tensor& x, const Tensor& weights, const Tensor& 
                       .groups = groups,
                       .column_sums = {{db.data, groups, out, out}, db.write},
                       .deferred = tape.defer({weights, bias}, {x, y}),
- .precision = tape.mode().precision});
+                      .precision = tape.mode().precision});
     }
     if (const Output dx = tape.gradient(x)) {
       const Windows seen_by{.data = dy.data,
@@ -99,7 +99,7 @@ Tensor conv1d(Tape& tape, const Tensor& x, const Tensor& weights, const Tensor& 
                       .c = {dx.slice(0, in), dx.write},
                       .c_group_stride = in,
                       .groups = groups,
- .precision = tape.mode().precision});
+                      .precision = tape.mode().precision});
     }
   });
   return y;
@@ -118,21 +118,29 @@ Tensor dense_transposed(Tape& tape, const Tensor& x, const Tensor& weights, cons
                   .bias = bias.view().data,
                   .activation = activation,
                   .fixed_b = tape.never_changes({weights}),
- .precision = tape.mode().precision});
+                  .precision = tape.mode().precision});
 
   tape.on_backward(y, [=, &tape](const View& dy) {
     undo_activation(tape, activation, y, dy);
     const bool deferred = tape.defer({weights, bias}, {x, y});
     if (const Output dw = tape.gradient(weights)) {
-      tape.run(Matmul{
-          .transpose = Transpose::a, .a = Windows::of(dy), .b = Windows::of(x.view()), .c = dw, .deferred = deferred, .precision = tape.mode().precision});
+      tape.run(Matmul{.transpose = Transpose::a,
+                      .a = Windows::of(dy),
+                      .b = Windows::of(x.view()),
+                      .c = dw,
+                      .deferred = deferred,
+                      .precision = tape.mode().precision});
     }
     if (const Output db = tape.gradient(bias)) {
       const Tensor ones = tape.constant({1, 1, dy.rows}, std::vector(dy.rows, 1.0F));
       tape.run(Matmul{.a = Windows::of(ones.view()), .b = Windows::of(dy), .c = db, .deferred = deferred});
     }
     if (const Output dx = tape.gradient(x))
-      tape.run(Matmul{.a = Windows::of(dy), .b = Windows::of(weights.view()), .c = dx, .training = true, .precision = tape.mode().precision});
+      tape.run(Matmul{.a = Windows::of(dy),
+                      .b = Windows::of(weights.view()),
+                      .c = dx,
+                      .training = true,
+                      .precision = tape.mode().precision});
   });
   return y;
 }

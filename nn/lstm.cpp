@@ -33,7 +33,7 @@ Tensor lstm(Tape& tape, const Tensor& x, const LstmWeights& weights, bool bidire
                 y.view(),
                 saved.view().data,
                 tape.never_changes({weights.input, weights.recurrent, weights.bias}),
- tape.mode().precision};
+                tape.mode().precision};
   tape.run(op);
   tape.on_backward(y, [=, &tape](const View& dy) {
     tape.run(LstmGradient{op, dy, tape.gradient(x), tape.gradient(weights.input, true),

@@ -22,7 +22,7 @@ class Tape {
     bool gradients = true;
     bool training = true;  ///< Dropout drops, and batch norm uses the batch's statistics.
     uint64_t seed = 0;
-    bool fixed_weights = false;  ///< Nothing changes the weights while this tape's programs are in use.
+    bool fixed_weights = false;                ///< Nothing changes the weights while this tape's programs are in use.
     Precision precision = Precision::float32;  ///< Of the products of convolutions, dense layers and LSTMs.
   };
   static constexpr Mode kInference{false, false, 0, false, Precision::float32};

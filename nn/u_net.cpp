@@ -68,7 +68,8 @@ int UNet::reach(const std::vector<Level>& levels) {
   int steps = 1, reach = 1;
   for (const Level& level : levels) {
     steps *= level.fold;
-    reach += steps * (std::reduce(level.down.begin(), level.down.end()) + std::reduce(level.up.begin(), level.up.end()));
+    reach +=
+        steps * (std::reduce(level.down.begin(), level.down.end()) + std::reduce(level.up.begin(), level.up.end()));
   }
   return reach + steps - 1;
 }

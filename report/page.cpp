@@ -113,7 +113,8 @@ void Page::add(const Table& table) {
     shown.rows.resize(kMostTableRows + 1);
   }
   Json bars = Json::array();
-  for (const Bar& bar : shown.bars) bars.push_back({{"series", bar.series}, {"value", bar.value}, {"low", bar.low}, {"high", bar.high}});
+  for (const Bar& bar : shown.bars)
+    bars.push_back({{"series", bar.series}, {"value", bar.value}, {"low", bar.low}, {"high", bar.high}});
   blocks_.push_back(block_text({{"kind", "table"},
                                 {"bars", bars},
                                 {"title", shown.title},

@@ -20,7 +20,7 @@ struct Table {
   TextRows rows;                   ///< The first is the header.
   std::size_t text_columns = 1;    ///< The rest hold numbers, and are set to the right.
   std::vector<std::string> notes;  ///< Below the table, a sentence or two each.
-  std::vector<Bar> bars;  ///< For the first rows below the header. Only a page shows them.
+  std::vector<Bar> bars;           ///< For the first rows below the header. Only a page shows them.
 };
 
 /// The rows alone. A cell that a spreadsheet would take for a formula stays text; a plain number stays a number.

@@ -21,7 +21,9 @@ class GuardedDevice : public Device {
   void copy(void* to, const void* from, std::size_t bytes) override { inner_->copy(to, from, bytes); }
   bool defers() const override { return inner_->defers(); }
   bool offers(Precision precision) const override { return inner_->offers(precision); }
-  std::set<std::string> variants_of(const std::vector<Kernel>& kernels) const override { return inner_->variants_of(kernels); }
+  std::set<std::string> variants_of(const std::vector<Kernel>& kernels) const override {
+    return inner_->variants_of(kernels);
+  }
   void synchronize() override { inner_->synchronize(); }
 
   Program compile(std::vector<Kernel> kernels) override {

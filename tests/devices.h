@@ -15,8 +15,8 @@ namespace wattsplit {
 testing::AssertionResult close(std::span<const float> actual, std::span<const float> expected, double tolerance,
                                double floor = 1e-3);
 
-/// Opens "reference", "cpu", "avx2", "portable", "fibers", "turing" (also on fibers) or "cuda"; null if this machine cannot run it. Its memory
-/// starts as NaN, and each buffer lies between sentinels that are checked when it is freed.
+/// Opens "reference", "cpu", "avx2", "portable", "fibers", "turing" (also on fibers) or "cuda"; null if this machine
+/// cannot run it. Its memory starts as NaN, and each buffer lies between sentinels that are checked when it is freed.
 std::unique_ptr<Device> open_test_device(const std::string& name, int threads = 2);
 
 /// Any device, with its memory checked in the same way.
@@ -33,8 +33,8 @@ class OnEachDevice : public testing::TestWithParam<std::string> {
   std::unique_ptr<Device> device;
 };
 
-#define WATTSPLIT_ON_EACH_DEVICE(Suite)                                                             \
-  struct Suite : OnEachDevice {};                                                                   \
+#define WATTSPLIT_ON_EACH_DEVICE(Suite)                                                                       \
+  struct Suite : OnEachDevice {};                                                                             \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "avx2", "portable", "fibers", "turing", "cuda"), \
                            [](const auto& test) { return test.param; })
 

@@ -72,7 +72,10 @@ std::unique_ptr<Network> dilated_stack(const Case& test) {
 }
 
 std::unique_ptr<Network> default_network(const Case& test) {
-  return std::make_unique<GatedNetwork>(GatedNetwork::Size{test.integer("inputs"), test.integer("targets"), test.integer("width"), test.integer("blocks"), test.integer("members")}, 0);
+  return std::make_unique<GatedNetwork>(
+      GatedNetwork::Size{test.integer("inputs"), test.integer("targets"), test.integer("width"), test.integer("blocks"),
+                         test.integer("members")},
+      0);
 }
 
 std::unique_ptr<Network> spec_model(const Case& test) {

@@ -14,7 +14,8 @@ namespace wattsplit::bench {
 enum class Pass {
   infer,     ///< Forward, as in prediction.
   gradient,  ///< Forward and backward from a given dy, to the weights and the input.
-  train,     ///< A whole step: gathering the batch, forward, MSE, backward and Adam. The default model's network has its own loss, and clips its gradient.
+  train,  ///< A whole step: gathering the batch, forward, MSE, backward and Adam. The default model's network has its
+          ///< own loss, and clips its gradient.
 };
 
 /// One layer or a whole network, at one shape.

@@ -135,8 +135,9 @@ void Contest::export_to(const std::filesystem::path& file) const {
 std::string Contest::launches() const {
   const std::unique_ptr<Device> gpu = open_fibers();
   const PlanCounts counts = count_on_h100(Problem(*test_, *network_, *gpu).kernels);
-  return fmt::format("{} on an H100: {} launches on the main chain, {} aside; {:.1f}% of the products' arithmetic is useful\n  {}",
-                     test_->text, counts.on_main_chain, counts.aside, 100 * counts.useful_share, fmt::join(counts.names, "\n  "));
+  return fmt::format(
+      "{} on an H100: {} launches on the main chain, {} aside; {:.1f}% of the products' arithmetic is useful\n  {}",
+      test_->text, counts.on_main_chain, counts.aside, 100 * counts.useful_share, fmt::join(counts.names, "\n  "));
 }
 
 std::string Contest::profile(double seconds) const {

@@ -51,7 +51,8 @@ Problem::Problem(const Case& test_case, const Network& network, Device& on)
   if (test.pass == Pass::train) {
     if (!y.needs_gradient()) throw InputError("{}: there are no weights to train", test.text);
     optimiser_.emplace(weights, UpdateRule{.clip_norm = gated != nullptr ? 1.0F : 0.0F}, Schedule{})
-        .minimise(tape, gated != nullptr ? gated->loss(tape, y, second, 0.2F, 0.05F) : masked_loss(tape, LossKind::mse, y, second));
+        .minimise(tape, gated != nullptr ? gated->loss(tape, y, second, 0.2F, 0.05F)
+                                         : masked_loss(tape, LossKind::mse, y, second));
   }
   kernels = tape.take_kernels();
   if (kernels.empty()) throw InputError("{}: there is nothing to compute", test.text);

@@ -92,7 +92,11 @@ class FilePass {
       if (!channel.listed || channel.measure != Measure::active || is_labelled_mains(channel)) continue;
       if (!is_production(channel) && !is_export(channel)) continue;
       outflows_.push_back(requests_.size());
-      requests_.push_back({.source = &source, .channel = i, .may_be_mains = home_.uses_outflows, .unasked = true, .totals_only = !home_.uses_outflows});
+      requests_.push_back({.source = &source,
+                           .channel = i,
+                           .may_be_mains = home_.uses_outflows,
+                           .unasked = true,
+                           .totals_only = !home_.uses_outflows});
     }
   }
 
@@ -102,10 +106,12 @@ class FilePass {
     std::vector<std::string> headers;
     headers.reserve(mains.size());
     for (const ChannelReadings* column : mains) headers.push_back(column->channel.header);
-    const std::vector<std::string> taken = home_.uses_outflows ? take_outflows(source, mains, file) : std::vector<std::string>();
+    const std::vector<std::string> taken =
+        home_.uses_outflows ? take_outflows(source, mains, file) : std::vector<std::string>();
     if (std::exchange(readings_.found_mains, headers) == headers) return mains;  // As in the file before.
     readings_.notes_on_finding.push_back(note_on_mains(source, mains));
-    if (!taken.empty()) return (readings_.notes_on_finding.back() += fmt::format(", {}", fmt::join(taken, ", "))), mains;
+    if (!taken.empty())
+      return (readings_.notes_on_finding.back() += fmt::format(", {}", fmt::join(taken, ", "))), mains;
     for (const std::size_t request : outflows_) {
       ChannelReadings& column = file.channels[request];
       if (100 * std::abs(column.meter->joules()) > std::abs(mains[0]->meter->joules())) outflows.push_back(&column);
@@ -120,12 +126,14 @@ class FilePass {
 
   /// A column called "consumption" beside one of production may hold the home's whole use or only its imports, so
   /// these are taken only where the mains is plainly the grid's meter. Returns what was taken, for a note.
-  std::vector<std::string> take_outflows(const Source& source, std::span<ChannelReadings* const> mains, SourceReadings& file) {
+  std::vector<std::string> take_outflows(const Source& source, std::span<ChannelReadings* const> mains,
+                                         SourceReadings& file) {
     const auto whole_of = [&](bool (*is_kind)(const Channel&)) {
       std::vector<ChannelReadings*> columns;
       for (const std::size_t request : outflows_) {
         ChannelReadings& column = file.channels[request];
-        if (is_kind(column.channel) && column.meter->interval() <= mains[0]->meter->interval()) columns.push_back(&column);
+        if (is_kind(column.channel) && column.meter->interval() <= mains[0]->meter->interval())
+          columns.push_back(&column);
       }
       return find_whole(columns);
     };
@@ -133,7 +141,8 @@ class FilePass {
     const auto take = [&](const std::vector<ChannelReadings*>& columns, std::vector<MeterSum>& sums, const char* role) {
       if (columns.empty()) return;
       MeterSum& sum = sums.emplace_back(&source);
-      for (ChannelReadings* column : columns) sum.addends.push_back({&*column->meter, column->meter->joules() < 0 ? -1.0F : 1.0F});
+      for (ChannelReadings* column : columns)
+        sum.addends.push_back({&*column->meter, column->meter->joules() < 0 ? -1.0F : 1.0F});
       taken.push_back(fmt::format("{} for the {}", join_headers(columns, " + "), role));
     };
     const std::vector<ChannelReadings*> exports = whole_of(is_export), production = whole_of(is_production);

@@ -23,7 +23,7 @@ struct HomeReadings {
   bool has_mains = false;                ///< That column is the home's mains.
   std::vector<StampOffset> offsets;      ///< That its stamps state.
   std::vector<std::string> found_mains;  ///< Its headers, if it had to be found.
-  std::vector<MeterSum> exported;  ///< These two are for Home::uses_outflows.
+  std::vector<MeterSum> exported;        ///< These two are for Home::uses_outflows.
   std::vector<MeterSum> produced;
   std::vector<std::string> notes_on_finding;
   std::vector<Unsound> unsound;

@@ -173,7 +173,8 @@ Judgement judge_mains(Sums mains, Seconds step, const Demands& demands) {
   judgement.counts_coarsely = judges_whole && counts_coarsely(mains, {.fine_counts = true});
   for (const auto rule : {never_changes, counts_coarsely, unit_is_in_doubt, is_negative}) {
     const std::optional<Objection> objection = judges_whole ? rule(mains, demands) : std::nullopt;
-    if (objection && objection->enough) return {objection->message, objection->is_about_unit, judgement.counts_coarsely};
+    if (objection && objection->enough)
+      return {objection->message, objection->is_about_unit, judgement.counts_coarsely};
     if (objection && demands.extent == Extent::beginning) judgement.suspicion = objection->message;
   }
   for (const MeterSum& sum : mains) {

@@ -11,7 +11,7 @@ namespace wattsplit::inline data {
 
 struct Judgement {
   std::optional<std::string> refusal;
-  bool unit_in_doubt = false;  ///< That is the refusal's cause, so not even the energy is known.
+  bool unit_in_doubt = false;    ///< That is the refusal's cause, so not even the energy is known.
   bool counts_coarsely = false;  ///< Whether or not the demands object to it.
   std::vector<Unsound> unsound;
   std::vector<std::string> notes;  ///< One for each of those.

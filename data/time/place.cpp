@@ -19,7 +19,8 @@ double year_angle(double day) { return kTurn * day / 365.2422; }
 
 /// "+4723" or "-1181434": a sign, the degrees, the minutes and perhaps the seconds.
 double parse_angle(const std::string& text, std::size_t digits_of_degrees) {
-  const double size = std::stoi(text.substr(1, digits_of_degrees)) + std::stoi(text.substr(1 + digits_of_degrees, 2)) / 60.0;
+  const double size =
+      std::stoi(text.substr(1, digits_of_degrees)) + std::stoi(text.substr(1 + digits_of_degrees, 2)) / 60.0;
   return text[0] == '-' ? -size : size;
 }
 

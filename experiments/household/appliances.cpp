@@ -48,7 +48,12 @@ Appliance microwave(Random& random) {
 
 Programme top_loader(Random& random) {
   const double motor = random.uniform(250, 700);
-  return {{3, 15}, {random.uniform(8, 16), motor, 0.1}, {4, 0.9 * motor, 0.25}, {3, 15}, {3, motor, 0.1}, {7, 0.85 * motor, 0.15}};
+  return {{3, 15},
+          {random.uniform(8, 16), motor, 0.1},
+          {4, 0.9 * motor, 0.25},
+          {3, 15},
+          {3, motor, 0.1},
+          {7, 0.85 * motor, 0.15}};
 }
 
 Programme front_loader(const Scene& scene, Random& random) {
@@ -64,7 +69,8 @@ Programme front_loader(const Scene& scene, Random& random) {
   }
   phases.push_back({random.log_uniform(8, 60), drum, ripple});
   for (int64_t rinses = 2 + random.below(2); rinses > 0; --rinses)
-    phases.insert(phases.end(), {{random.uniform(2, 5), 0.75 * spin, 0.5}, {1.5, 20}, {random.uniform(4, 9), drum, ripple}});
+    phases.insert(phases.end(),
+                  {{random.uniform(2, 5), 0.75 * spin, 0.5}, {1.5, 20}, {random.uniform(4, 9), drum, ripple}});
   phases.insert(phases.end(), {{2, drum, ripple}, {random.uniform(4, 11), spin, 0.25}, {2, 0.4 * drum, ripple}});
   return phases;
 }
@@ -97,15 +103,18 @@ Programme dishwasher(const Scene& scene, Random& random) {
 Appliance dryer(const Scene& scene, Random& random) {
   if (!scene.low_voltage && random.chance(0.25)) {  // With a heat pump, whose power rises as it warms up.
     const double watts = random.uniform(500, 900), minutes = random.uniform(15, 35);
-    return playing({{minutes, 0.7 * watts, 0.05}, {minutes, 0.87 * watts, 0.05}, {3 * minutes, watts, 0.05}, {5, 130}}, 1.3);
+    return playing({{minutes, 0.7 * watts, 0.05}, {minutes, 0.87 * watts, 0.05}, {3 * minutes, watts, 0.05}, {5, 130}},
+                   1.3);
   }
   const double drum = random.uniform(130, 330);
   const double element = scene.low_voltage ? random.uniform(4200, 5600) : random.uniform(1700, 2700);
-  const double warming = random.log_uniform(8, 60), period = random.log_uniform(2, 10), duty = random.uniform(0.35, 0.85);
+  const double warming = random.log_uniform(8, 60), period = random.log_uniform(2, 10),
+               duty = random.uniform(0.35, 0.85);
   const double dip = random.chance(0.5) ? random.uniform(0.1, 0.3) : 0.01;  // When the drum reverses.
   const double low_heat = random.chance(0.3) ? random.uniform(0.35, 0.65) : 0;
   return [=](Trace& trace, double begin, Random& run) {
-    const double hot = trace.add_rippling(begin, warming * run.uniform(0.6, 1.4), element * (1 - dip / 2), dip / 2, run);
+    const double hot =
+        trace.add_rippling(begin, warming * run.uniform(0.6, 1.4), element * (1 - dip / 2), dip / 2, run);
     const double dry = trace.add(hot, run.uniform(10, 50), low_heat * element);
     trace.add_cycles(hot, dry, period, run, [&](double time) {
       return Trace::Call{duty * (1 - 0.4 * (time - hot) / (dry - hot)), (1 - low_heat) * element};
@@ -141,19 +150,23 @@ Appliance invent_machine(Load load, const Scene& scene, Random& random) {
 Trace use_machine(Load load, const Appliance& machine, const Scene& scene, Random& random, double least_per_day) {
   std::vector<double> starts;
   scene.for_each_event(std::max(least_per_day, runs_per_day(load, scene, random)), random, [&](std::size_t day) {
-    const double meals = load == kMicrowave || load == kDishwasher ? 0.65 : load == kKettle || load == kShower ? 0.4 : 0;
+    const double meals = load == kMicrowave || load == kDishwasher ? 0.65
+                         : load == kKettle || load == kShower      ? 0.4
+                                                                   : 0;
     starts.push_back(random.chance(meals) ? scene.meal_time(day, random) + (load == kDishwasher ? 100 : 0)
                                           : scene.any_time(day, random));
   });
   std::ranges::sort(starts);
   Trace trace = scene.blank();
-  for (double free = 0; const double start : starts) free = machine(trace, std::max(start, free), random) + random.uniform(3, 30);
+  for (double free = 0; const double start : starts)
+    free = machine(trace, std::max(start, free), random) + random.uniform(3, 30);
   return trace;
 }
 
 Trace invent_fridge(const Scene& scene, Random& random) {
   const double watts = scene.low_voltage ? random.uniform(100, 230) : random.log_uniform(45, 150);
-  const double period = random.log_uniform(24, 130), duty = random.uniform(0.22, 0.6), settling = random.uniform(0.02, 0.25);
+  const double period = random.log_uniform(24, 130), duty = random.uniform(0.22, 0.6),
+               settling = random.uniform(0.02, 0.25);
   const double defrost = random.chance(scene.low_voltage ? 0.85 : 0.35) ? random.uniform(160, 480) : 0;
   const double inrush = random.chance(0.5) ? random.uniform(0, 60) : 0, variety = random.uniform(0.04, 0.3);
   const double between_defrosts = 60 * random.uniform(12, 45);

@@ -8,12 +8,14 @@ namespace {
 
 /// Lights and screens come on and go off one by one while people are up, and the lights more so after dark.
 void add_lights_and_screens(Trace& trace, const Scene& scene, Random& random) {
-  const double lamp = random.log_uniform(10, 130), screen = random.log_uniform(40, 260), ripple = random.uniform(0, 0.25);
+  const double lamp = random.log_uniform(10, 130), screen = random.log_uniform(40, 260),
+               ripple = random.uniform(0, 0.25);
   scene.for_each_event(5 + 3 * scene.people, random, [&](std::size_t day) {
     const double begin = scene.any_time(day, random), clock = begin - scene.midnights[day];
     const double half_day = 60 * (6 - 2.2 * winter_of(scene.days[day], scene.place));
     if (std::abs(clock - 12.5 * 60) > half_day - 90 || random.chance(0.3))
-      trace.add(begin, std::min(random.log_uniform(2, 300), scene.bedtime - clock + 20), lamp * random.log_uniform(0.3, 3));
+      trace.add(begin, std::min(random.log_uniform(2, 300), scene.bedtime - clock + 20),
+                lamp * random.log_uniform(0.3, 3));
   });
   scene.for_each_event(1 + scene.people, random, [&](std::size_t day) {
     const double begin = random.chance(0.5) ? scene.any_time(day, random) : scene.meal_time(day, random);
@@ -42,7 +44,8 @@ void add_cooker(Trace& trace, const Scene& scene, bool is_oven, Random& random) 
 /// A toaster, a coffee maker, a hair dryer, an iron, a vacuum cleaner, a pump or a tool.
 void add_small_machine(Trace& trace, const Scene& scene, Random& random) {
   const double watts = random.log_uniform(random.chance(0.6) ? 650 : 100, scene.low_voltage ? 1500 : 2100);
-  const double minutes = random.log_uniform(1.2, 25), again = random.uniform(0, 0.8), pause = random.log_uniform(0.5, 12);
+  const double minutes = random.log_uniform(1.2, 25), again = random.uniform(0, 0.8),
+               pause = random.log_uniform(0.5, 12);
   const double ripple = random.chance(0.5) ? 0 : random.uniform(0.02, 0.35);
   const double warm_plate = random.chance(0.15) ? random.uniform(40, 200) : 0;
   scene.for_each_event(random.log_uniform(0.1, 2) / std::sqrt(minutes / 2), random, [&](std::size_t day) {
@@ -69,7 +72,8 @@ void add_pool_pump(Trace& trace, const Scene& scene, Random& random) {
   const double watts = random.log_uniform(250, 1900), start = 60 * random.uniform(5, 13), hours = random.uniform(3, 10);
   const double last_season = random.chance(0.5) ? 2 : random.uniform(-0.3, 0.3);
   for (std::size_t day = 0; day < scene.days.size(); ++day) {
-    if (winter_of(scene.days[day], scene.place) < last_season) trace.add(scene.midnights[day] + start, 60 * hours, watts);
+    if (winter_of(scene.days[day], scene.place) < last_season)
+      trace.add(scene.midnights[day] + start, 60 * hours, watts);
   }
 }
 

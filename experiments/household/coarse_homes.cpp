@@ -28,7 +28,8 @@ std::vector<Day> dates_of(const Donor* donor) {
   constexpr Day kSomeYear = 18262;
   std::vector<Day> dates(donor != nullptr ? donor->days.size() : 2 * kYear);
   for (std::size_t n = 0; n < dates.size(); ++n)
-    dates[n] = donor != nullptr ? donor->record->grid.first_day + static_cast<Day>(donor->days[n]) : kSomeYear + static_cast<Day>(n);
+    dates[n] = donor != nullptr ? donor->record->grid.first_day + static_cast<Day>(donor->days[n])
+                                : kSomeYear + static_cast<Day>(n);
   return dates;
 }
 
@@ -41,11 +42,15 @@ Column borrow(const Donor& donor, const Column& column, const Scene& scene, doub
       Day wanted = scene.days[n] - grid.first_day + (scene.place.latitude < 0 ? kYear / 2 : 0);
       if (slack > 0) {
         wanted = floor_mod(wanted, kYear) + kYear * random.below(1 + static_cast<Day>(grid.days) / kYear);
-        if (wanted >= static_cast<Day>(grid.days)) wanted = random.chance(0.5) && grid.days < kYear ? random.below(static_cast<Day>(grid.days)) : wanted % kYear % static_cast<Day>(grid.days);
+        if (wanted >= static_cast<Day>(grid.days))
+          wanted = random.chance(0.5) && grid.days < kYear ? random.below(static_cast<Day>(grid.days))
+                                                           : wanted % kYear % static_cast<Day>(grid.days);
         wanted += std::lround(random.uniform(-slack, slack));
         wanted += floor_mod(scene.days[n] - grid.first_day - wanted + 3, 7) - 3;  // The same day of the week.
       }
-      at = (std::ranges::lower_bound(donor.days, static_cast<std::size_t>(std::max<Day>(wanted, 0))) - donor.days.begin()) % donor.days.size();
+      at = (std::ranges::lower_bound(donor.days, static_cast<std::size_t>(std::max<Day>(wanted, 0))) -
+            donor.days.begin()) %
+           donor.days.size();
     }
     append_day(values, column, grid, donor.days[at], gain);
   }
@@ -65,7 +70,8 @@ Trace invent_household(const Scene& scene, Random& random) {
   Trace trace = invent_background(scene, random);
   for (const Load load : kAppliances) {
     if (!random.chance(ownership(load, scene))) continue;
-    trace.add(load == kFridge ? invent_fridge(scene, random) : use_machine(load, invent_machine(load, scene, random), scene, random));
+    trace.add(load == kFridge ? invent_fridge(scene, random)
+                              : use_machine(load, invent_machine(load, scene, random), scene, random));
   }
   return trace;
 }
@@ -73,7 +79,8 @@ Trace invent_household(const Scene& scene, Random& random) {
 /// Sums the parts, and reads them as some meter would.
 void read_meter(MadeUpHome& home, Column mains, Random& random) {
   for (const Load load : kLargeLoads) {
-    for (std::size_t n = 0; n < home.loads[load].size(); ++n) mains[n] += (load == kSolar ? -1 : 1) * home.loads[load][n];
+    for (std::size_t n = 0; n < home.loads[load].size(); ++n)
+      mains[n] += (load == kSolar ? -1 : 1) * home.loads[load][n];
     coarsen(home.loads[load], home.record.step);
   }
   // A meter may net its flows over the whole step before it drops the exports.
@@ -89,7 +96,8 @@ void read_meter(MadeUpHome& home, Column mains, Random& random) {
 
 /// What a user would know of the place and the weather.
 void describe_surroundings(DayRecord& record, const Scene& scene, bool has_weather, Random& random) {
-  if (random.chance(0.85)) record.place = {scene.place.latitude + random.uniform(-6, 6), scene.place.longitude + random.uniform(-7, 7)};
+  if (random.chance(0.85))
+    record.place = {scene.place.latitude + random.uniform(-6, 6), scene.place.longitude + random.uniform(-7, 7)};
   record.celsius = has_weather ? scene.celsius : Column(scene.celsius.size(), kMissing);
   if (random.chance(0.25)) coarsen(record.celsius, kDay);
 }
@@ -101,7 +109,8 @@ void shorten(MadeUpHome& home, std::size_t days) {
   };
   home.record.metered_days = days;
   repeat(home.record.days, 1);
-  for (Column* column : {&home.record.watts, &home.record.celsius, &home.unseen_export}) repeat(*column, kQuartersPerDay);
+  for (Column* column : {&home.record.watts, &home.record.celsius, &home.unseen_export})
+    repeat(*column, kQuartersPerDay);
   for (Column& column : home.loads) repeat(column, kQuartersPerDay);
 }
 
@@ -116,7 +125,8 @@ CoarseHomes::CoarseHomes(const std::vector<RealRecord>& library) {
 }
 
 MadeUpHome CoarseHomes::draw(std::size_t days, Random& random) const {
-  const Donor* background = random.chance(backgrounds_.size() > 6 ? 0.55 : 0.3) ? pick_donor(backgrounds_, random) : nullptr;
+  const Donor* background =
+      random.chance(backgrounds_.size() > 6 ? 0.55 : 0.3) ? pick_donor(backgrounds_, random) : nullptr;
   const auto has = [&](Load load, double share) {
     return (background == nullptr || !background->record->unknown[load]) && random.chance(share);
   };
@@ -133,26 +143,32 @@ MadeUpHome CoarseHomes::draw(std::size_t days, Random& random) const {
   // The days and the place are those of the real part that depends most on them.
   const bool cooled_unseen = background != nullptr && background->record->unknown[kCooling];
   const Donor* leader = heat_pump != nullptr ? heat_pump : cooled_unseen ? background : panels;
-  const double latitude = leader != nullptr ? leader->record->latitude : random.chance(0.1) ? -random.uniform(25, 44) : random.uniform(28, 61);
+  const double latitude = leader != nullptr    ? leader->record->latitude
+                          : random.chance(0.1) ? -random.uniform(25, 44)
+                                               : random.uniform(28, 61);
   Scene scene(choose_days(dates_of(leader), days, random), 15, latitude, random);
   MadeUpHome home{{.days = scene.days, .step = kQuarter << random.below(3), .metered_days = days}};
   const auto real = [&](const Donor& donor, double slack, double low, double high) {
     home.record.step = std::max(home.record.step, donor.record->meter_step);
     const bool leads = leader != nullptr && donor.record == leader->record;
-    return borrow(donor, *donor.column, scene, leads ? 0 : slack, static_cast<float>(random.log_uniform(low, high)), random);
+    return borrow(donor, *donor.column, scene, leads ? 0 : slack, static_cast<float>(random.log_uniform(low, high)),
+                  random);
   };
   if (heat_pump != nullptr) scene.celsius = borrow(*heat_pump, heat_pump->record->celsius, scene, 0, 1, random);
   if (panels != nullptr) scene.place.longitude = random.uniform(-2, 4);
 
   Trace rest = invent_lookalikes(scene, random);
   if (background != nullptr) rest.add({real(*background, 20, 0.5, 1.6)});
-  if (background == nullptr || random.chance(0.2)) rest.add(invent_household(scene, random), static_cast<float>(random.log_uniform(0.7, 1.5)));
-  if (background == nullptr && random.chance(0.2)) rest.add(invent_household(scene, random));  // A large home, or two flats.
+  if (background == nullptr || random.chance(0.2))
+    rest.add(invent_household(scene, random), static_cast<float>(random.log_uniform(0.7, 1.5)));
+  if (background == nullptr && random.chance(0.2))
+    rest.add(invent_household(scene, random));  // A large home, or two flats.
 
   for (const Load load : kLargeLoads) {
     if (background == nullptr || !background->record->unknown[load]) home.loads[load] = scene.blank().watts;
   }
-  if (heated) home.loads[kHeating] = heat_pump != nullptr ? real(*heat_pump, 0, 0.55, 1.7) : invent_heating(scene, random).watts;
+  if (heated)
+    home.loads[kHeating] = heat_pump != nullptr ? real(*heat_pump, 0, 0.55, 1.7) : invent_heating(scene, random).watts;
   if (has(kCooling, std::abs(latitude) < 46 ? 0.5 : 0.08)) home.loads[kCooling] = invent_cooling(scene, random).watts;
   if (has(kWaterHeating, 0.25)) home.loads[kWaterHeating] = invent_water_heating(scene, random).watts;
   if (has(kEv, 0.3)) home.loads[kEv] = invent_car(scene, random).watts;

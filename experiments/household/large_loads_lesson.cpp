@@ -14,7 +14,8 @@ constexpr int kLarge = kLargeLoads.size();
 
 // The targets' parts: the powers, each times its weight; those weights, of which 0 marks a load that is not known; and
 // for each load, whether the home has it, and 0 where it has or NaN.
-constexpr int kWeights = Net::kPowers, kHas = 2 * Net::kPowers, kZeroIfHas = kHas + kLarge, kTargets = kZeroIfHas + kLarge;
+constexpr int kWeights = Net::kPowers, kHas = 2 * Net::kPowers, kZeroIfHas = kHas + kLarge,
+              kTargets = kZeroIfHas + kLarge;
 
 /// A load that a home lacks is dropped by its chance, so the powers learn mostly from homes that have it.
 constexpr float kWeightIfLacking = 0.3F;
@@ -60,12 +61,18 @@ class LargeLoadsLesson : public Lesson {
     const Tensor wanted = part(targets, 0, Net::kPowers);
     const Tensor power = multiply(tape, part(output, Net::kPower, Net::kPowers), part(targets, kWeights, Net::kPowers));
     const MeanLoss steps = masked_loss(tape, LossKind::mae, power, wanted);
-    const Tensor energy = masked_loss(tape, LossKind::mae, mean_over_time(tape, power), mean_over_time(tape, wanted)).mean;
-    const Tensor presence = masked_loss(tape, LossKind::cross_entropy, part(output, Net::kPresence, kLarge), part(targets, kHas, kLarge)).mean;
+    const Tensor energy =
+        masked_loss(tape, LossKind::mae, mean_over_time(tape, power), mean_over_time(tape, wanted)).mean;
+    const Tensor presence =
+        masked_loss(tape, LossKind::cross_entropy, part(output, Net::kPresence, kLarge), part(targets, kHas, kLarge))
+            .mean;
 
     const Tensor error = subtract(tape, stop_gradient(tape, part(power, 0, kLarge)), part(wanted, 0, kLarge));
-    const Tensor size = add(tape, activate(tape, error, Activation::relu), activate(tape, scale(tape, error, -1), Activation::relu));
-    const Tensor doubt = masked_loss(tape, LossKind::mse, part(output, Net::kDoubt, kLarge), add(tape, size, part(targets, kZeroIfHas, kLarge))).mean;
+    const Tensor size =
+        add(tape, activate(tape, error, Activation::relu), activate(tape, scale(tape, error, -1), Activation::relu));
+    const Tensor doubt = masked_loss(tape, LossKind::mse, part(output, Net::kDoubt, kLarge),
+                                     add(tape, size, part(targets, kZeroIfHas, kLarge)))
+                             .mean;
 
     Tensor total = steps.mean;
     for (const auto& [term, weight] : {std::pair(energy, 0.25F), {presence, 0.03F}, {doubt, 0.02F}})

@@ -24,8 +24,11 @@ std::vector<std::string> files_like(const std::filesystem::path& pattern) {
 Frame load_frame(const Json& entry, const std::string& file, Seconds step) {
   Source source{.file = file, .timezone = entry.value("stamps_in", "UTC"), .unit = Unit::w};
   for (const auto& [name, header] : entry.at("columns").items()) {
-    source.columns.push_back({name, {header}, name == "mains" && entry.contains("missing") ? std::optional<double>(entry.at("missing")) : std::nullopt,
-                              name == "temperature" ? Quantity::weather : Quantity::power});
+    source.columns.push_back(
+        {name,
+         {header},
+         name == "mains" && entry.contains("missing") ? std::optional<double>(entry.at("missing")) : std::nullopt,
+         name == "temperature" ? Quantity::weather : Quantity::power});
   }
   Home home{.timezone = entry.at("timezone"), .step = step, .sources = {source}, .demands = {.any_meter = true}};
   if (entry.contains("from")) home.from = parse_date(entry.at("from").get<std::string>());
@@ -36,7 +39,8 @@ Frame load_frame(const Json& entry, const std::string& file, Seconds step) {
 RealRecord read_record(const Json& entry, const std::string& file, Seconds step) {
   const Seconds meter_step = entry.contains("step") ? parse_duration(entry.at("step").get<std::string>()) : step;
   const Frame frame = load_frame(entry, file, meter_step);
-  RealRecord record{file, frame.grid, meter_step, place_of(frame.zone).value_or(Place{45}).latitude, entry.value("weight", 1.0)};
+  RealRecord record{file, frame.grid, meter_step, place_of(frame.zone).value_or(Place{45}).latitude,
+                    entry.value("weight", 1.0)};
   record.grid.step = step;
   const auto column = [&](std::string_view name) {
     Column values;
@@ -64,7 +68,8 @@ std::vector<RealRecord> read_library(const Json& records, const std::filesystem:
   std::vector<RealRecord> library;
   for (const Json& entry : records) {
     for (const std::string& file : files_like(data_dir / entry.at("files").get<std::string>())) {
-      if (!leave_out || !std::regex_search(file, std::regex(*leave_out))) library.push_back(read_record(entry, file, step));
+      if (!leave_out || !std::regex_search(file, std::regex(*leave_out)))
+        library.push_back(read_record(entry, file, step));
     }
   }
   return library;
@@ -74,7 +79,8 @@ std::vector<std::size_t> whole_days(const Column& column, const Grid& grid, doub
   std::vector<std::size_t> days;
   const std::size_t steps = grid.steps_per_day();
   for (std::size_t day = 0; day < column.size() / steps; ++day) {
-    const auto missing = std::ranges::count_if(std::span(column).subspan(day * steps, steps), [](float value) { return std::isnan(value); });
+    const auto missing = std::ranges::count_if(std::span(column).subspan(day * steps, steps),
+                                               [](float value) { return std::isnan(value); });
     if (static_cast<double>(missing) <= gaps * static_cast<double>(steps)) days.push_back(day);
   }
   return days;

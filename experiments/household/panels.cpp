@@ -25,8 +25,10 @@ double facing(const SunDirection& roof, const SunDirection& sun) {
 // Direct light falls with the air that it crosses and with cloud. Diffuse light is most under thin cloud. Panels lose
 // 0.4% for each degree that they are warmer than 25 °C, and the inverter caps what is left.
 Trace invent_panels(const Scene& scene, Random& random) {
-  const SunDirection roof = roof_normal(scene, random), other_roof = random.chance(0.25) ? roof_normal(scene, random) : roof;
-  const double cap = random.uniform(680, 1100), east_horizon = random.log_uniform(0.02, 0.3), west_horizon = random.log_uniform(0.02, 0.3);
+  const SunDirection roof = roof_normal(scene, random),
+                     other_roof = random.chance(0.25) ? roof_normal(scene, random) : roof;
+  const double cap = random.uniform(680, 1100), east_horizon = random.log_uniform(0.02, 0.3),
+               west_horizon = random.log_uniform(0.02, 0.3);
   Trace trace = scene.blank();
   for (std::size_t day = 0; day < scene.days.size(); ++day) {
     const SunPath path(scene.place, scene.days[day], scene.utc_offset);
@@ -37,8 +39,8 @@ Trace invent_panels(const Scene& scene, Random& random) {
       const double clear = scene.clearness[n];
       const double unshaded = std::min(1.0, sun.up / (sun.east > 0 ? east_horizon : west_horizon));
       const double direct = 1050 * std::exp(-0.17 / (sun.up + 0.02)) * clear * clear * unshaded * unshaded;
-      const double light = direct * (facing(roof, sun) + facing(other_roof, sun)) / 2 +
-                           sun.up * (110 + 750 * clear * (1 - clear));
+      const double light =
+          direct * (facing(roof, sun) + facing(other_roof, sun)) / 2 + sun.up * (110 + 750 * clear * (1 - clear));
       const double watts = 0.9 * light * (1 - 0.004 * (scene.celsius[n] + 0.025 * light - 25));
       trace.add(15.0 * static_cast<double>(n), 15, std::min(watts, cap));
     }

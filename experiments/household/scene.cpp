@@ -32,7 +32,8 @@ void make_weather(Scene& scene, Random& random) {
       const double fair = 0.5 + 0.42 * (sunniness + sky - 0.4 * winter) + 0.17 * (cloud + drift);
       scene.clearness.push_back(static_cast<float>(std::clamp(fair, 0.0, 1.0)));
       const double afternoon = std::cos(static_cast<float>(2 * std::numbers::pi * (share - 15.0 / 24)));
-      scene.celsius.push_back(static_cast<float>(year_mean - seasons * winter + 3 * std::lerp(last_spell, spell, share) +
+      scene.celsius.push_back(static_cast<float>(year_mean - seasons * winter +
+                                                 3 * std::lerp(last_spell, spell, share) +
                                                  nights * (1 - 0.3 * winter) * afternoon + 0.6 * drift));
     }
   }

@@ -103,7 +103,8 @@ std::unique_ptr<Model> train_supervised(const Experiment& experiment, const Job&
   if (job.settings.contains("train")) {
     const Precision precision = training_options(job.settings.at("train")).precision;
     if (!control.device.offers(precision)) {
-      control.console.say(fmt::format("note: {} has no {}, so {} is trained in float32", control.device.description(), name_of(precision), job.name));
+      control.console.say(fmt::format("note: {} has no {}, so {} is trained in float32", control.device.description(),
+                                      name_of(precision), job.name));
     }
   }
   report = model->fit(experiment.records(job.settings), hardware_for(control),

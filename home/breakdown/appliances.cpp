@@ -16,7 +16,8 @@ Inputs inputs_of(const Column& use, const Grid& grid, const Rows& rows) {
   const auto readings = std::span(use).subspan(rows.begin, rows.size());
   const auto first = std::ranges::find_if_not(readings, [](float watts) { return std::isnan(watts); });
   float held = first == readings.end() ? 0 : *first;
-  std::ranges::transform(readings, inputs.values.begin(), [&](float watts) { return held = std::isnan(watts) ? held : watts; });
+  std::ranges::transform(readings, inputs.values.begin(),
+                         [&](float watts) { return held = std::isnan(watts) ? held : watts; });
   return inputs;
 }
 
@@ -25,7 +26,8 @@ Inputs inputs_of(const Column& use, const Grid& grid, const Rows& rows) {
 // Each step's estimate is the chance that the appliance is on, times its power. Over the record, the mean of that
 // chance, weighted by energy, says how sure the network was of what it found. A machine that is really there gives
 // sure runs, and one that is made of other loads' scraps does not.
-ApplianceEstimate::ApplianceEstimate(const GatedModel& model, const Column& use, const Grid& grid, const Hardware& hardware)
+ApplianceEstimate::ApplianceEstimate(const GatedModel& model, const Column& use, const Grid& grid,
+                                     const Hardware& hardware)
     : watts_(use.size() * kOutputs) {
   const Reach reach = model.reach().value_or(Reach());
   const auto all = static_cast<int64_t>(use.size());

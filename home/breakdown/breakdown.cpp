@@ -57,7 +57,8 @@ LoadTotal total_of(Load load, double kwh, const Finding& finding, const househol
 /// What the named loads have too much, `other` has too little. Their errors are taken to be independent.
 void set_interval_of_other(LoadTotal& other, std::span<const LoadTotal> named, const LoadTotal& solar) {
   double below = std::pow(solar.kwh - solar.low, 2), above = std::pow(solar.high - solar.kwh, 2);
-  for (const LoadTotal& load : named) below += std::pow(load.high - load.kwh, 2), above += std::pow(load.kwh - load.low, 2);
+  for (const LoadTotal& load : named)
+    below += std::pow(load.high - load.kwh, 2), above += std::pow(load.kwh - load.low, 2);
   other.low = std::max(other.kwh - std::sqrt(below), 0.0);
   other.high = other.kwh + std::sqrt(above);
 }
@@ -71,18 +72,26 @@ Names notes_on(const Splitter& splitter, const Totals& totals) {
                                 splitter.sees_loads() ? "appliances" : "loads"));
   }
   const auto zeros = static_cast<double>(std::ranges::count(mains, 0.0F) * frame.grid.step) / kHour;
-  const auto metered = static_cast<double>(std::ranges::count_if(mains, [](float watts) { return !std::isnan(watts); }) * frame.grid.step) / kHour;
+  const auto metered =
+      static_cast<double>(std::ranges::count_if(mains, [](float watts) { return !std::isnan(watts); }) *
+                          frame.grid.step) /
+      kHour;
   if (splitter.meters_solar()) return notes;
   if (splitter.finding(kSolar).counts() && totals.exported_kwh == 0) {
-    notes.emplace_back("The readings look like those of a home with solar panels whose meter counts only imports. What "
-                       "the panels made is then mostly unseen, and a column of exports would tell it far better.");
-  } else if (splitter.sees_loads() && !splitter.finding(kSolar).counts() && zeros > metered / 100 && !frame.counts_coarsely) {
-    notes.push_back(fmt::format("The mains is exactly 0 for {:.0f} hours, and no solar panels show. A battery would do "
-                                "that. If the meter was down instead, give --missing 0.", zeros));
+    notes.emplace_back(
+        "The readings look like those of a home with solar panels whose meter counts only imports. What "
+        "the panels made is then mostly unseen, and a column of exports would tell it far better.");
+  } else if (splitter.sees_loads() && !splitter.finding(kSolar).counts() && zeros > metered / 100 &&
+             !frame.counts_coarsely) {
+    notes.push_back(
+        fmt::format("The mains is exactly 0 for {:.0f} hours, and no solar panels show. A battery would do "
+                    "that. If the meter was down instead, give --missing 0.",
+                    zeros));
   }
   if (splitter.sees_loads() && !place_of(frame.zone)) {
-    notes.emplace_back("Without a named time zone, such as Europe/London, the stamps are taken for local time in the "
-                       "northern hemisphere. Giving the zone helps to tell heating, cooling and solar power.");
+    notes.emplace_back(
+        "Without a named time zone, such as Europe/London, the stamps are taken for local time in the "
+        "northern hemisphere. Giving the zone helps to tell heating, cooling and solar power.");
   }
   return notes;
 }
@@ -94,12 +103,14 @@ void BreakdownOptions::set_without(const Names& loads, std::string_view setting)
   for (const std::string& name : loads) {
     const std::vector<std::size_t> found = matching_headers(known, name == "car" ? "ev" : name);
     if (found.empty())
-      throw InputError("{} {}: there is no such load; did you mean {}? They are {}", setting, name, nearest_name(name, known), fmt::join(known, ", "));
+      throw InputError("{} {}: there is no such load; did you mean {}? They are {}", setting, name,
+                       nearest_name(name, known), fmt::join(known, ", "));
     without.set(found[0]);
   }
 }
 
-Breakdown::Breakdown(const Frame& frame, const household::HouseholdModels& models, const BreakdownOptions& options, const Hardware& hardware)
+Breakdown::Breakdown(const Frame& frame, const household::HouseholdModels& models, const BreakdownOptions& options,
+                     const Hardware& hardware)
     : splitter_(frame, models, options.without, hardware) {
   PartSums sums(splitter_);
   Totals totals;
@@ -110,7 +121,9 @@ Breakdown::Breakdown(const Frame& frame, const household::HouseholdModels& model
   for (std::size_t part = 0; part < kParts; ++part) placed_imports += part == kSolar ? 0 : sums.imported_kwh[part];
   sums.imported_kwh[kOther] += totals.imported_kwh - placed_imports;
 
-  const auto total = [&](Load load) { return total_of(load, sums.kwh[load], splitter_.finding(load), models.calibration(load)); };
+  const auto total = [&](Load load) {
+    return total_of(load, sums.kwh[load], splitter_.finding(load), models.calibration(load));
+  };
   solar = total(kSolar);
   if (splitter_.meters_solar()) solar.low = solar.high = solar.kwh;
   if (splitter_.sees_loads()) {
@@ -145,7 +158,8 @@ void Breakdown::for_each_day(const std::function<void(const Prediction&)>& use) 
   const std::size_t steps = frame.grid.steps_per_day();
   for (std::size_t day = frame.span_begin / steps; day * steps < frame.span_end; ++day) {
     const StepMatrix all = splitter_.split_day(day);
-    const Rows rows{static_cast<int64_t>(std::max(day * steps, frame.span_begin)), static_cast<int64_t>(std::min((day + 1) * steps, frame.span_end))};
+    const Rows rows{static_cast<int64_t>(std::max(day * steps, frame.span_begin)),
+                    static_cast<int64_t>(std::min((day + 1) * steps, frame.span_end))};
     Prediction piece{"", frame.grid, rows, {rows.size(), static_cast<int>(loads.size()) + 1}};
     float* out = piece.watts.values.data();
     for (auto step = static_cast<int64_t>(rows.begin - day * steps), end = step + rows.size(); step < end; ++step) {

@@ -30,7 +30,8 @@ struct LoadTotal {
 class Breakdown {
  public:
   /// `frame` must outlive it.
-  Breakdown(const Frame& frame, const household::HouseholdModels& models, const BreakdownOptions& options, const Hardware& hardware);
+  Breakdown(const Frame& frame, const household::HouseholdModels& models, const BreakdownOptions& options,
+            const Hardware& hardware);
 
   /// Those that the readings can show, from always_on to other. They sum to `consumed_kwh`.
   std::vector<LoadTotal> loads;

@@ -30,7 +30,10 @@ class Bins {
   Column means(std::size_t column, double factor, double precision) const {
     Column values(size());
     for (std::size_t bin = 0; bin < size(); ++bin)
-      values[bin] = counts_[bin] > 0 ? static_cast<float>(precision * std::round(factor * sums_[bin * columns_ + column] / counts_[bin] / precision)) : kMissing;
+      values[bin] = counts_[bin] > 0
+                        ? static_cast<float>(precision * std::round(factor * sums_[bin * columns_ + column] /
+                                                                    counts_[bin] / precision))
+                        : kMissing;
     return values;
   }
 
@@ -41,13 +44,15 @@ class Bins {
 };
 
 /// The loads piled up on the always-on one, with `other` on top; and below them what the panels made.
-std::vector<Chart> panels_of(const Breakdown& breakdown, const Bins& bins, const Chart& axes, double factor = 1, double precision = 1) {
+std::vector<Chart> panels_of(const Breakdown& breakdown, const Bins& bins, const Chart& axes, double factor = 1,
+                             double precision = 1) {
   std::vector<std::size_t> order = loads_by_size(breakdown);
   std::ranges::stable_partition(order, [&](std::size_t n) { return breakdown.loads[n].part == kAlwaysOn; });
   std::vector<Chart> panels{axes};
   for (auto n = order.rbegin(); n != order.rend(); ++n) {
     const LoadTotal& load = breakdown.loads[*n];
-    panels[0].series.push_back({label_of(load), bins.means(*n, factor, precision), load.part == kOther ? Series::Style::reference : Series::Style::line});
+    panels[0].series.push_back({label_of(load), bins.means(*n, factor, precision),
+                                load.part == kOther ? Series::Style::reference : Series::Style::line});
   }
   if (!breakdown.has_solar()) return panels;
   panels.push_back(axes);
@@ -66,7 +71,10 @@ struct Timeline {
       : first(first_row), stride(rows_a_point), bins((frame.span_end - first + stride - 1) / stride, columns) {}
 
   Chart axes(const Grid& grid) const {
-    Chart chart{.axis = Chart::Axis::time, .y_label = "Power (W)", .utc_offset = static_cast<int>(grid.utc_offset), .stacked = true};
+    Chart chart{.axis = Chart::Axis::time,
+                .y_label = "Power (W)",
+                .utc_offset = static_cast<int>(grid.utc_offset),
+                .stacked = true};
     for (std::size_t n = 0; n < bins.size(); ++n) chart.x.push_back(static_cast<double>(grid.time(first + n * stride)));
     return chart;
   }
@@ -111,11 +119,13 @@ BreakdownFigures::BreakdownFigures(const Breakdown& breakdown) {
     Chart axes{.axis = Chart::Axis::category, .y_label = "Energy (kWh a day)", .stacked = true};
     for (int month = first_month; axes.categories.size() < by_month.size(); ++month)
       axes.categories.push_back(fmt::format("{}-{:02}", month / 12, month % 12 + 1));
-    months = {"months", "Month by month", "The mean day of each month, so that short months and gaps do not look like savings.",
+    months = {"months", "Month by month",
+              "The mean day of each month, so that short months and gaps do not look like savings.",
               panels_of(breakdown, by_month, axes, 24.0 / 1000, 0.01), 2};
   }
   Chart clock{.x_label = "Hour of the clock in " + frame.zone.name(), .y_label = "Mean power (W)", .stacked = true};
-  for (Seconds time = 0; clock.x.size() < by_clock.size(); time += slot) clock.x.push_back(static_cast<double>(time) / kHour);
+  for (Seconds time = 0; clock.x.size() < by_clock.size(); time += slot)
+    clock.x.push_back(static_cast<double>(time) / kHour);
   typical_day = {"typical_day", "A typical day", "The mean over all days.", panels_of(breakdown, by_clock, clock), 2};
   for (const Timeline& timeline : timelines) {
     const bool is_whole = record.empty();

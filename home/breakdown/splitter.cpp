@@ -41,7 +41,8 @@ Column rolling_median(const Column& days) {
   constexpr std::size_t kRadius = 7;
   Column medians(days.size());
   for (std::size_t day = 0; day < days.size(); ++day)
-    medians[day] = quantile({&days[day - std::min(day, kRadius)], days.data() + std::min(days.size(), day + kRadius + 1)}, 0.5);
+    medians[day] =
+        quantile({&days[day - std::min(day, kRadius)], days.data() + std::min(days.size(), day + kRadius + 1)}, 0.5);
   return medians;
 }
 
@@ -52,7 +53,8 @@ std::string_view part_name(std::size_t part) {
 }
 
 // The loads compete in turn. Solar power comes first, since it hides the rest. The appliances are sought in the use.
-Splitter::Splitter(const Frame& frame, const household::HouseholdModels& models, const LoadSet& without, const Hardware& hardware)
+Splitter::Splitter(const Frame& frame, const household::HouseholdModels& models, const LoadSet& without,
+                   const Hardware& hardware)
     : frame_(&frame), solar_(own_power(frame)) {
   require_readings(frame);
   meters_solar_ = !solar_.empty();
@@ -65,7 +67,8 @@ Splitter::Splitter(const Frame& frame, const household::HouseholdModels& models,
   find_always_on();
 }
 
-void Splitter::find_large_loads(const household::HouseholdModels& models, const LoadSet& without, const Hardware& hardware) {
+void Splitter::find_large_loads(const household::HouseholdModels& models, const LoadSet& without,
+                                const Hardware& hardware) {
   record_ = day_record_of(*frame_, frame_->column("mains"));
   record_day_.assign(frame_->grid.days, -1);
   for (int n = 0; const Day day : record_.days) record_day_[day - frame_->grid.first_day] = n++;
@@ -81,7 +84,8 @@ void Splitter::find_large_loads(const household::HouseholdModels& models, const 
     const household::Evidence evidence{large_.logits[load], kwh, large_.doubts[load] * kwh};
     const household::Calibration& calibration = models.calibration(load);
     if (calibration.reported)
-      findings_[load] = {true, without[load] ? 0 : calibration.chance(evidence, static_cast<double>(record_.days.size())), evidence};
+      findings_[load] = {
+          true, without[load] ? 0 : calibration.chance(evidence, static_cast<double>(record_.days.size())), evidence};
   }
 }
 
@@ -92,7 +96,8 @@ void Splitter::restore_solar() {
   const bool has_exports = std::ranges::any_of(mains, [](float watts) { return watts < 0; });
   if (!frame_->produced.empty()) {
     use_ = mains;
-    for (std::size_t row = 0; row < use_.size(); ++row) use_[row] = std::max(mains[row] + std::fmax(solar_[row], 0.0F), 0.0F);
+    for (std::size_t row = 0; row < use_.size(); ++row)
+      use_[row] = std::max(mains[row] + std::fmax(solar_[row], 0.0F), 0.0F);
     return;
   }
   if (meters_solar_ || !findings_[kSolar].counts()) {
@@ -106,7 +111,8 @@ void Splitter::restore_solar() {
   for (std::size_t day = 0; day < frame_->grid.days; ++day) {
     if (record_day_[day] < 0) continue;
     const Column made = large_series(day, kSolar, /*smooth=*/true);
-    const Column unseen = has_exports ? Column(steps) : large_series(day, household::LargeLoadsNetwork::kUnseenExport, /*smooth=*/true);
+    const Column unseen =
+        has_exports ? Column(steps) : large_series(day, household::LargeLoadsNetwork::kUnseenExport, /*smooth=*/true);
     for (std::size_t step = 0, row = day * steps; step < steps; ++step, ++row) {
       if (std::isnan(mains[row])) continue;
       // While a meter counts imports, nothing goes out; but over a longer step it may have done both.
@@ -118,13 +124,15 @@ void Splitter::restore_solar() {
   }
 }
 
-void Splitter::find_appliances(const household::HouseholdModels& models, const LoadSet& without, const Hardware& hardware) {
+void Splitter::find_appliances(const household::HouseholdModels& models, const LoadSet& without,
+                               const Hardware& hardware) {
   appliances_.emplace(models.appliances(), use(), frame_->grid, hardware);
   for (std::size_t output = 0; const Load load : kAppliances) {
     const household::Evidence& evidence = appliances_->evidence(output++);
     const household::Calibration& calibration = models.calibration(load);
     if (calibration.reported)
-      findings_[load] = {true, without[load] ? 0 : calibration.chance(evidence, static_cast<double>(record_.days.size())), evidence};
+      findings_[load] = {
+          true, without[load] ? 0 : calibration.chance(evidence, static_cast<double>(record_.days.size())), evidence};
   }
 }
 
@@ -143,24 +151,29 @@ void Splitter::find_always_on() {
     // By day, the use is itself an estimate.
     if (!use_.empty() && !std::isnan(hours[0])) std::fill(hours.begin() + 6, hours.begin() + 20, kMissing);
     const double widened = use_.empty() ? 1 : 2;
-    lows[0][day] = quantile(hours, 0.1 * widened), lows[1][day] = quantile(hours, 0), lows[2][day] = quantile(hours, 0.25 * widened);
+    lows[0][day] = quantile(hours, 0.1 * widened), lows[1][day] = quantile(hours, 0),
+    lows[2][day] = quantile(hours, 0.25 * widened);
   }
   always_on_ = rolling_median(lows[0]);
   const double mean = std::max(mean_of(always_on_), 1e-6);
-  always_on_range_ = {std::min(1.0, mean_of(rolling_median(lows[1])) / mean), std::max(1.0, mean_of(rolling_median(lows[2])) / mean)};
+  always_on_range_ = {std::min(1.0, mean_of(rolling_median(lows[1])) / mean),
+                      std::max(1.0, mean_of(rolling_median(lows[2])) / mean)};
 }
 
 /// One of the large loads' series on the grid's steps of one day. Steps shorter than a quarter hour each get its value
 /// or, if `smooth`, one between its own and its neighbour's.
 Column Splitter::large_series(std::size_t day, int series, bool smooth) const {
   Column quarters(kQuartersPerDay);
-  for (int64_t n = 0; n < kQuartersPerDay; ++n) quarters[n] = large_.watts.at(int64_t{record_day_[day]} * kQuartersPerDay + n, series);
+  for (int64_t n = 0; n < kQuartersPerDay; ++n)
+    quarters[n] = large_.watts.at(int64_t{record_day_[day]} * kQuartersPerDay + n, series);
   const Seconds step = frame_->grid.step;
   Column values = means_over(quarters, {kQuarter, 0, 0, 1}, step, 0);
   for (std::size_t n = 0; smooth && step < kQuarter && n < values.size(); ++n) {
-    const double position = std::clamp((static_cast<double>(n) + 0.5) * static_cast<double>(step) / kQuarter - 0.5, 0.0, kQuartersPerDay - 1.001);
+    const double position = std::clamp((static_cast<double>(n) + 0.5) * static_cast<double>(step) / kQuarter - 0.5, 0.0,
+                                       kQuartersPerDay - 1.001);
     const auto before = static_cast<std::size_t>(position);
-    values[n] = std::lerp(quarters[before], quarters[before + 1], static_cast<float>(position - static_cast<double>(before)));
+    values[n] =
+        std::lerp(quarters[before], quarters[before + 1], static_cast<float>(position - static_cast<double>(before)));
   }
   return values;
 }
@@ -176,7 +189,8 @@ StepMatrix Splitter::named_loads(std::size_t day, float reserved) const {
     room[step] = std::max(used[step] - reserved, 0.0F);
     if (!appliances_) continue;
     const std::span own(&watts.at(step, kAppliances.front()), kAppliances.size());
-    for (std::size_t n = 0; n < own.size(); ++n) own[n] = findings_[kAppliances[n]].counts() ? appliances_->watts(day * steps + step, n) : 0;
+    for (std::size_t n = 0; n < own.size(); ++n)
+      own[n] = findings_[kAppliances[n]].counts() ? appliances_->watts(day * steps + step, n) : 0;
     const float sum = std::reduce(own.begin(), own.end());
     for (float& value : own.first(sum > room[step] ? own.size() : 0)) value *= room[step] / sum;
     room[step] = std::max(room[step] - sum, 0.0F);
@@ -205,7 +219,8 @@ void Splitter::place_large_loads(std::size_t day, const Column& room, StepMatrix
     means.push_back(appliances_ ? kPull * static_cast<float>(1000 * findings_[load].evidence.kwh / hours) : 0);
   }
   if (loads.empty()) return;
-  const Column usual_room = step < kQuarter ? means_over(means_over(room, {step, 0, 0, 1}, kQuarter, 0), {kQuarter, 0, 0, 1}, step, 0) : room;
+  const Column usual_room =
+      step < kQuarter ? means_over(means_over(room, {step, 0, 0, 1}, kQuarter, 0), {kQuarter, 0, 0, 1}, step, 0) : room;
   const float all_means = std::reduce(means.begin(), means.end());
   for (std::size_t n = 0; n < room.size(); ++n) {
     float wanted = 0;
@@ -213,9 +228,12 @@ void Splitter::place_large_loads(std::size_t day, const Column& room, StepMatrix
     if (room[n] <= 0 || usual_room[n] <= 0 || wanted + all_means <= 0) continue;
     float sum = room[n] * std::min(1.0F, wanted / usual_room[n]);
     if (appliances_)
-      sum = std::lerp(sum, std::min(room[n], appliances_->watts(day * room.size() + n, ApplianceEstimate::kLargeLoadsSum)), kTrustInMinutes);
+      sum = std::lerp(sum,
+                      std::min(room[n], appliances_->watts(day * room.size() + n, ApplianceEstimate::kLargeLoadsSum)),
+                      kTrustInMinutes);
     for (std::size_t k = 0; k < loads.size(); ++k)
-      watts.at(static_cast<int64_t>(n), static_cast<int>(loads[k])) = sum * (series[k][n] + means[k]) / (wanted + all_means);
+      watts.at(static_cast<int64_t>(n), static_cast<int>(loads[k])) =
+          sum * (series[k][n] + means[k]) / (wanted + all_means);
   }
 }
 

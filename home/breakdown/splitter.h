@@ -30,7 +30,8 @@ struct Finding {
 class Splitter {
  public:
   /// Runs the networks. `frame` has "mains" and must outlive this. The user has said that the home is `without` some.
-  Splitter(const Frame& frame, const household::HouseholdModels& models, const LoadSet& without, const Hardware& hardware);
+  Splitter(const Frame& frame, const household::HouseholdModels& models, const LoadSet& without,
+           const Hardware& hardware);
 
   const Frame& frame() const { return *frame_; }
   const Finding& finding(household::Load load) const { return findings_[load]; }
@@ -41,7 +42,8 @@ class Splitter {
   /// The meter's power with any solar power that it hides. It is never below 0.
   const Column& use() const { return use_.empty() ? frame_->column("mains") : use_; }
 
-  /// [steps of one of the grid's days, kParts], in watts, and NaN where there is no reading. All but solar sum to the use.
+  /// [steps of one of the grid's days, kParts], in watts, and NaN where there is no reading. All but solar sum to the
+  /// use.
   StepMatrix split_day(std::size_t day) const;
 
   /// What the always-on load would be, as shares of what it is, if it were taken from a day's lowest hour, or from its

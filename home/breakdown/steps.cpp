@@ -55,9 +55,12 @@ household::DayRecord day_record_of(const Frame& frame, const Column& watts) {
   const Column quarters = means_over(watts, grid, kQuarter, 0);
   const Column celsius = frame.has("temperature") ? means_over(frame.column("temperature"), grid, kQuarter, 0)
                                                   : Column(quarters.size(), kMissing);
-  household::DayRecord record{.step = std::max(grid.step, kQuarter), .utc_offset = grid.utc_offset, .place = place_of(frame.zone)};
+  household::DayRecord record{
+      .step = std::max(grid.step, kQuarter), .utc_offset = grid.utc_offset, .place = place_of(frame.zone)};
   for (std::size_t day = 0; day < grid.days; ++day) {
-    const auto of_day = [&](const Column& column) { return std::span(column).subspan(day * kQuartersPerDay, kQuartersPerDay); };
+    const auto of_day = [&](const Column& column) {
+      return std::span(column).subspan(day * kQuartersPerDay, kQuartersPerDay);
+    };
     if (std::isnan(mean_of(of_day(quarters)))) continue;
     record.days.push_back(grid.first_day + static_cast<Day>(day));
     std::ranges::copy(of_day(quarters), std::back_inserter(record.watts));

@@ -36,12 +36,14 @@ std::map<std::string, std::vector<std::string>> list_homes(const fs::path& folde
 }  // namespace
 
 std::vector<Json> jobs_for_folder(const fs::path& folder, const std::vector<fs::path>& shared, const fs::path& out) {
-  const fs::path within = fs::weakly_canonical(fs::absolute(out)).lexically_relative(fs::weakly_canonical(fs::absolute(folder)));
+  const fs::path within =
+      fs::weakly_canonical(fs::absolute(out)).lexically_relative(fs::weakly_canonical(fs::absolute(folder)));
   if (!within.empty() && *within.begin() != "..")
     throw InputError("--out {}: it lies within --homes, where it would be taken for a home", out.string());
   std::vector<Json> jobs;
   for (const auto& [name, entries] : list_homes(folder)) {
-    Json& job = jobs.emplace_back(Json{{"home", name}, {"entry", entries[0]}, {"stamp", stamp_of(folder / entries[0], shared)}});
+    Json& job = jobs.emplace_back(
+        Json{{"home", name}, {"entry", entries[0]}, {"stamp", stamp_of(folder / entries[0], shared)}});
     const auto [first, last] = std::ranges::minmax(entries);
     if (entries.size() > 1) job["error"] = fmt::format("{} and {} would share a result; rename one", first, last);
   }

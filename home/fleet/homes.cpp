@@ -32,7 +32,8 @@ Json work_of(const SavedModel& saved, const HomesRequest& request) {
   return work;
 }
 
-Json predict_one(const SavedModel& saved, const HomesRequest& homes, const Json& job, Device& device, AtomicFile* steps) {
+Json predict_one(const SavedModel& saved, const HomesRequest& homes, const Json& job, Device& device,
+                 AtomicFile* steps) {
   PredictRequest request = homes.each;
   const std::vector<fs::path> own = files_of_home(homes.homes / job.at("entry").get<std::string>());
   request.files.insert(request.files.begin(), own.begin(), own.end());
@@ -61,13 +62,15 @@ SummaryForm summary_form(const Names& targets, std::optional<double> price) {
   if (price) headers.emplace_back("mains_cost");
   return {headers, [price](const Json& results) {
             const Energy energy{.mains = {.used_kwh = results.at("mains_kwh")}, .load_kwh = results.at("load_kwh")};
-            Names cells{format_time(results.at("from")), format_time(results.at("to")), results.at("steps").dump(), results.at("blank_steps").dump()};
+            Names cells{format_time(results.at("from")), format_time(results.at("to")), results.at("steps").dump(),
+                        results.at("blank_steps").dump()};
             const auto add = [&](double kwh) { cells.push_back(fmt::format("{:.3f}", kwh)); };
             add(energy.mains.used_kwh);
             add(results.at("exported_kwh"));
             std::ranges::for_each(energy.load_kwh, add);
             add(energy.unexplained_kwh());
-            if (price) cells.push_back(fmt::format("{:.2f}", results.value("imported_kwh", energy.mains.used_kwh) * *price));
+            if (price)
+              cells.push_back(fmt::format("{:.2f}", results.value("imported_kwh", energy.mains.used_kwh) * *price));
             return cells;
           }};
 }
@@ -77,7 +80,9 @@ SummaryForm summary_form(const Names& targets, std::optional<double> price) {
 std::optional<HomesTally> predict_homes(const SavedModel& saved, const HomesRequest& request, const Session& session) {
   const std::vector<Json> jobs = jobs_for_folder(request.homes, request.each.files, request.out);
   return work_through({request.out, work_of(saved, request), !request.summary_only, [&] { return std::vector(jobs); },
-                       [&](const Json& job, Device& device, AtomicFile* steps) { return predict_one(saved, request, job, device, steps); },
+                       [&](const Json& job, Device& device, AtomicFile* steps) {
+                         return predict_one(saved, request, job, device, steps);
+                       },
                        summary_form(saved.targets(), request.price)},
                       session);
 }

@@ -16,9 +16,11 @@ constexpr const char* kLogName = "homes.jsonl";
 
 std::string summary_row(const HomeOutcome& outcome, const SummaryForm& form) {
   const bool is_done = outcome.error.empty();
-  const std::string notes = is_done ? fmt::to_string(fmt::join(outcome.results.at("notes").get<Names>(), " | ")) : outcome.error;
+  const std::string notes =
+      is_done ? fmt::to_string(fmt::join(outcome.results.at("notes").get<Names>(), " | ")) : outcome.error;
   return fmt::format("{},{},{},{}\n", csv_text(outcome.name), is_done ? "done" : "failed",
-                     fmt::join(is_done ? form.cells(outcome.results) : Names(form.headers.size()), ","), csv_text(notes));
+                     fmt::join(is_done ? form.cells(outcome.results) : Names(form.headers.size()), ","),
+                     csv_text(notes));
 }
 
 }  // namespace
@@ -35,9 +37,7 @@ Json HomeOutcome::json() const {
 HomeOutcome HomeOutcome::from(const Json& json) {
   const auto bytes = json.value("home_bytes", std::vector<uint8_t>());
   return {bytes.empty() ? json.at("home").get<std::string>() : std::string(bytes.begin(), bytes.end()),
-          json.at("stamp"),
-          json.at("error"),
-          json};
+          json.at("stamp"), json.at("error"), json};
 }
 
 // An id is any text, and must not lead out of the folder.

@@ -12,8 +12,8 @@ namespace wattsplit::home {
 
 struct HomeOutcome {
   std::string name;
-  std::string stamp;  ///< Changes when the home's files do.
-  std::string error;  ///< Empty if it was done.
+  std::string stamp;              ///< Changes when the home's files do.
+  std::string error;              ///< Empty if it was done.
   Json results = Json::object();  ///< With "notes", a list of sentences.
 
   Json json() const;

@@ -59,8 +59,10 @@ LongTable::LongTable(fs::path file, const std::string& id) : file_(std::move(fil
     }
   }
   if (widest.size() < 3)
-    throw InputError("{}: --id takes a CSV table with a column each for the home, the time and the readings", file_.string());
-  throw InputError("{}: no header is {}; did you mean {}?", file_.string(), in_quotes(id), in_quotes(nearest_name(id, widest)));
+    throw InputError("{}: --id takes a CSV table with a column each for the home, the time and the readings",
+                     file_.string());
+  throw InputError("{}: no header is {}; did you mean {}?", file_.string(), in_quotes(id),
+                   in_quotes(nearest_name(id, widest)));
 }
 
 void LongTable::append_row(std::string& text, const std::vector<std::string_view>& cells, bool is_title) const {
@@ -87,7 +89,8 @@ std::vector<Json> LongTable::sort_into(const fs::path& scratch, const std::funct
   std::unordered_map<std::string, Pile, TextHash, std::equal_to<>> piles;
   const auto spill = [&] {
     for (auto& [name, pile] : piles) pile.spill(out);
-    if (!out.flush()) throw InputError("{}: cannot write it; sorting takes as much room as the table, unpacked", scratch.string());
+    if (!out.flush())
+      throw InputError("{}: cannot write it; sorting takes as much room as the table, unpacked", scratch.string());
   };
   std::size_t held = 0, count = 0, first_without_id = 0;
   auto pile = piles.end();
@@ -101,7 +104,8 @@ std::vector<Json> LongTable::sort_into(const fs::path& scratch, const std::funct
     if (pile == piles.end() || pile->first != id) pile = piles.find(id);
     if (pile == piles.end()) pile = piles.emplace(id, Pile()).first;
     if (piles.size() > kMostHomesInTable)
-      throw InputError("{}: past the limit of {} homes; is {} the right column?", rows.place(), kMostHomesInTable, in_quotes(id_header_));
+      throw InputError("{}: past the limit of {} homes; is {} the right column?", rows.place(), kMostHomesInTable,
+                       in_quotes(id_header_));
     Part& part = pile->second.held;
     const std::size_t start = part.text.size();
     append_row(part.text, rows.cells());
@@ -116,9 +120,13 @@ std::vector<Json> LongTable::sort_into(const fs::path& scratch, const std::funct
   std::vector<Json> jobs;
   jobs.reserve(piles.size() + 1);
   for (const auto& [name, own] : piles)
-    jobs.push_back({{"home", name}, {"stamp", fmt::format("{:x}", own.checksum + TextHash()(head_.text))}, {"pieces", own.pieces}});
+    jobs.push_back({{"home", name},
+                    {"stamp", fmt::format("{:x}", own.checksum + TextHash()(head_.text))},
+                    {"pieces", own.pieces}});
   if (first_without_id > 0) {
-    jobs.push_back({{"home", ""}, {"error", fmt::format("{}, line {}: this row, and perhaps others, has nothing under {}", file_.string(), first_without_id, in_quotes(id_header_))}});
+    jobs.push_back({{"home", ""},
+                    {"error", fmt::format("{}, line {}: this row, and perhaps others, has nothing under {}",
+                                          file_.string(), first_without_id, in_quotes(id_header_))}});
   }
   std::ranges::sort(jobs, {}, [](const Json& job) -> const Json& { return job.at("home"); });
   return jobs;
@@ -131,7 +139,8 @@ LongTable::Part LongTable::part_of(const fs::path& scratch, const Json& job) con
     part.text.resize(part.text.size() + bytes);
     part.lines.resize(part.lines.size() + rows);
     in.seekg(offset).read(part.text.data() + part.text.size() - bytes, bytes);
-    in.read(reinterpret_cast<char*>(part.lines.data() + part.lines.size() - rows), rows * std::streamsize{sizeof(uint32_t)});
+    in.read(reinterpret_cast<char*>(part.lines.data() + part.lines.size() - rows),
+            rows * std::streamsize{sizeof(uint32_t)});
   }
   if (!in) throw std::runtime_error(fmt::format("cannot read {} back", scratch.string()));
   return part;
@@ -142,7 +151,8 @@ std::string LongTable::Part::relocate(const std::string& message, const std::str
   std::string moved;
   std::size_t done = 0;
   // Only a message that opens with the table's name is about its lines, and not the weather's.
-  for (std::size_t at = 0; message.starts_with(file) && (at = message.find(kWord, std::max(at, file.size()))) != std::string::npos;) {
+  for (std::size_t at = 0;
+       message.starts_with(file) && (at = message.find(kWord, std::max(at, file.size()))) != std::string::npos;) {
     at += kWord.size();
     std::size_t line = 0;
     const char* end = std::from_chars(message.data() + at, message.data() + message.size(), line).ptr;

@@ -1,7 +1,8 @@
 #pragma once
 
 // One table with many homes' rows, in any order, and a column that says whose each is. It may be far larger than the
-// memory, so one pass sorts the rows by home into a scratch file, from which each home's are read as a table of its own.
+// memory, so one pass sorts the rows by home into a scratch file, from which each home's are read as a table of its
+// own.
 
 #include <filesystem>
 

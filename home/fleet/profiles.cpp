@@ -15,7 +15,8 @@ namespace fs = std::filesystem;
 constexpr std::array kLoadKeys = {"kwh", "low", "high", "present", "cost"};
 
 /// The results are flat, under the summary's own headers.
-Json profile_one(const ProfileFiles& files, const household::HouseholdModels& models, const BreakdownOptions& options, Device& device, AtomicFile* steps) {
+Json profile_one(const ProfileFiles& files, const household::HouseholdModels& models, const BreakdownOptions& options,
+                 Device& device, AtomicFile* steps) {
   const Frame frame = read_for_profile(files);
   const Breakdown breakdown(frame, models, options, {&device, 1});
   if (steps != nullptr) breakdown.write_steps([&](std::string_view text) { steps->write(text); });
@@ -53,7 +54,10 @@ SummaryForm summary_form(bool priced) {
             Names cells(headers.size());
             std::ranges::transform(headers, cells.begin(), [&](const std::string& header) {
               const Json value = results.value(header, Json());
-              return value.is_number_float() ? fmt::format("{:.3f}", value.get<double>()) : value.is_string() ? value.get<std::string>() : value.is_null() ? "" : value.dump();
+              return value.is_number_float() ? fmt::format("{:.3f}", value.get<double>())
+                     : value.is_string()     ? value.get<std::string>()
+                     : value.is_null()       ? ""
+                                             : value.dump();
             });
             return cells;
           }};
@@ -74,7 +78,8 @@ struct Scratch {
 
 }  // namespace
 
-std::optional<HomesTally> profile_homes(const household::HouseholdModels& models, const ProfilesRequest& request, const Session& session) {
+std::optional<HomesTally> profile_homes(const household::HouseholdModels& models, const ProfilesRequest& request,
+                                        const Session& session) {
   const ProfileFiles& each = request.each;
   const bool is_table = request.homes.empty();
   const std::vector<fs::path> shared = each.weather ? std::vector{each.weather->file} : std::vector<fs::path>();

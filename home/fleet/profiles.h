@@ -20,6 +20,7 @@ struct ProfilesRequest {
 };
 
 /// As work_through. docs/profile.md has the summary's columns.
-std::optional<HomesTally> profile_homes(const household::HouseholdModels& models, const ProfilesRequest& request, const Session& session);
+std::optional<HomesTally> profile_homes(const household::HouseholdModels& models, const ProfilesRequest& request,
+                                        const Session& session);
 
 }  // namespace wattsplit::home

@@ -161,9 +161,11 @@ Names meter_sentences(const Profile& profile) {
   const Totals& totals = profile.totals;
   Names sentences;
   if (totals.exported_kwh > 0 || totals.imported_kwh != totals.net_kwh)
-    sentences.push_back(fmt::format("The meter imported {:.1f} kWh and exported {:.1f} kWh.", totals.imported_kwh, totals.exported_kwh));
+    sentences.push_back(fmt::format("The meter imported {:.1f} kWh and exported {:.1f} kWh.", totals.imported_kwh,
+                                    totals.exported_kwh));
   if (std::abs(totals.unplaced_kwh) >= 0.05)
-    sentences.push_back(fmt::format("It counted {:.1f} kWh in gaps between its readings, which are in Other.", totals.unplaced_kwh));
+    sentences.push_back(
+        fmt::format("It counted {:.1f} kWh in gaps between its readings, which are in Other.", totals.unplaced_kwh));
   return sentences;
 }
 
@@ -190,19 +192,19 @@ Json HomeReport::json() const {
         {"amplitude_watts", wave.amplitude_watts}, {"days", wave.days}, {"correlation", wave.correlation}};
   }
   Json json{{"from", format_date(profile.first_day)},
-          {"to", format_date(profile.last_day)},
-          {"timezone", profile.zone.name()},
-          {"step_seconds", profile.grid.step},
-          {"metered_hours", profile.metered_hours},
-          {"kwh", profile.totals.net_kwh},
-          {"imported_kwh", profile.totals.imported_kwh},
-          {"exported_kwh", profile.totals.exported_kwh},
-          {"base_load", {{"watts", profile.base_watts}, {"kwh", profile.base_kwh()}}},
-          {"daily_shape", {{"workday_watts", profile.workday_watts}, {"weekend_watts", profile.weekend_watts}}},
-          {"weekly_shape_kwh", profile.weekday_kwh},
-          {"fsr", waves},
-          {"thermal", thermal_json(profile)},
-          {"notes", profile.notes}};
+            {"to", format_date(profile.last_day)},
+            {"timezone", profile.zone.name()},
+            {"step_seconds", profile.grid.step},
+            {"metered_hours", profile.metered_hours},
+            {"kwh", profile.totals.net_kwh},
+            {"imported_kwh", profile.totals.imported_kwh},
+            {"exported_kwh", profile.totals.exported_kwh},
+            {"base_load", {{"watts", profile.base_watts}, {"kwh", profile.base_kwh()}}},
+            {"daily_shape", {{"workday_watts", profile.workday_watts}, {"weekend_watts", profile.weekend_watts}}},
+            {"weekly_shape_kwh", profile.weekday_kwh},
+            {"fsr", waves},
+            {"thermal", thermal_json(profile)},
+            {"notes", profile.notes}};
   json.update(breakdown_json(breakdown, with_evidence));
   return json;
 }
@@ -211,9 +213,11 @@ std::string HomeReport::text() const {
   if (!breakdown.splitter().sees_loads()) {
     return fmt::format("{}\n\n{}{}\n{}\n\n{}\n{}", profile_span(profile), format_table(energy_rows(profile), 1),
                        std::isnan(breakdown.cost) ? "" : fmt::format("The imports cost {:.2f}.\n", breakdown.cost),
-                       fmt::join(thermal_sentences(profile), "\n"), format_shapes(profile), format_table(wave_rows(profile), 1));
+                       fmt::join(thermal_sentences(profile), "\n"), format_shapes(profile),
+                       format_table(wave_rows(profile), 1));
   }
-  std::string text = fmt::format("{}\n{}\n\n{}", headline(breakdown), profile_span(profile), format_table(breakdown_rows(breakdown), 1));
+  std::string text = fmt::format("{}\n{}\n\n{}", headline(breakdown), profile_span(profile),
+                                 format_table(breakdown_rows(breakdown), 1));
   for (const Names& sentences : {meter_sentences(profile), remarks_on(breakdown), weather_sentences(profile)})
     text += sentences.empty() ? "" : fmt::format("\n{}\n", fmt::join(sentences, "\n"));
   return fmt::format("{}\n{}", text, format_shapes(profile));

@@ -57,8 +57,10 @@ Glance glance_at(const std::filesystem::path& file, const ProfileFiles& files) {
   Glance glance{file, headers_of(catalogue->channels())};
   for (const Channel& channel : catalogue->channels()) {
     const bool is_named = matching_headers(files.mains, channel.header).size() == 1;
-    glance.has_power |= channel.listed && (is_named || channel.label == "mains" || (channel.unit && channel.label.empty()));
-    glance.has_temperature |= channel.listed && (channel.header == files.temperature || is_outdoor_temperature(channel.header, channel));
+    glance.has_power |=
+        channel.listed && (is_named || channel.label == "mains" || (channel.unit && channel.label.empty()));
+    glance.has_temperature |=
+        channel.listed && (channel.header == files.temperature || is_outdoor_temperature(channel.header, channel));
   }
   return glance;
 }
@@ -90,7 +92,8 @@ void ProfileFiles::name_columns(const std::map<std::string, std::vector<std::str
 void ProfileFiles::take(const std::vector<std::filesystem::path>& files) {
   std::vector<Glance> glances;
   glances.reserve(files.size());
-  for (const std::filesystem::path& file : files) glances.push_back(files.size() > 1 ? glance_at(file, *this) : Glance{file});
+  for (const std::filesystem::path& file : files)
+    glances.push_back(files.size() > 1 ? glance_at(file, *this) : Glance{file});
   std::ranges::stable_partition(glances, [](const Glance& one) { return !one.has_temperature || one.has_power; });
   std::vector<std::filesystem::path> weathers;
   meter.file = glances[0].file;
@@ -102,8 +105,10 @@ void ProfileFiles::take(const std::vector<std::filesystem::path>& files) {
     }
   }
   if (weathers.size() > 1) {
-    throw InputError("{} and {} are both unlike the meter's file, but only one can be the weather; several go as one pattern in quotes, such as 'weather_*.csv'",
-                     weathers[0].string(), weathers[1].string());
+    throw InputError(
+        "{} and {} are both unlike the meter's file, but only one can be the weather; several go as one pattern in "
+        "quotes, such as 'weather_*.csv'",
+        weathers[0].string(), weathers[1].string());
   }
   if (!weathers.empty()) take_weather(weathers[0]);
 }
@@ -140,14 +145,16 @@ Frame read_for_profile(const ProfileFiles& files) {
   Home home{.timezone = files.timezone ? files.timezone : meter.catalogue->recordings()[0]->local_zone,
             .sources = {meter},
             .finest_step = kMinute,
- .uses_outflows = true};
-  const SourceColumn thermometer{"temperature", {temperature.value_or("")}, {}, Quantity::weather, !files.weather && !files.temperature};
+            .uses_outflows = true};
+  const SourceColumn thermometer{
+      "temperature", {temperature.value_or("")}, {}, Quantity::weather, !files.weather && !files.temperature};
   weather.columns = {thermometer};
   if (temperature) home.sources.push_back(weather);
   for (Source more : files.more_meters) {
     more.catalogue = more.open();
     more.columns = meter.columns;
-    if (temperature && !files.weather && !more.catalogue->find(*temperature).empty()) more.columns.push_back(thermometer);
+    if (temperature && !files.weather && !more.catalogue->find(*temperature).empty())
+      more.columns.push_back(thermometer);
     home.sources.push_back(std::move(more));
   }
   Frame frame = load_daily_or_finer(home);

@@ -8,15 +8,15 @@
 namespace wattsplit::home {
 
 struct ProfileFiles {
-  Source meter;                   ///< Its `columns` are not looked at.
+  Source meter;                     ///< Its `columns` are not looked at.
   std::vector<Source> more_meters;  ///< Further files of the same meter.
-  std::optional<Source> weather;  ///< Without it, the temperature is sought in the meter's file.
+  std::optional<Source> weather;    ///< Without it, the temperature is sought in the meter's file.
   std::optional<std::string> timezone;
   std::optional<std::string> weather_zone;  ///< For `take`.
-  std::optional<double> missing;           ///< A value that means no reading of the mains.
-  std::vector<std::string> mains;          ///< Headers to sum. By default, they are guessed.
-  std::optional<std::string> temperature;  ///< Likewise.
-  std::optional<TemperatureScale> scale;   ///< By default, as the file states.
+  std::optional<double> missing;            ///< A value that means no reading of the mains.
+  std::vector<std::string> mains;           ///< Headers to sum. By default, they are guessed.
+  std::optional<std::string> temperature;   ///< Likewise.
+  std::optional<TemperatureScale> scale;    ///< By default, as the file states.
 
   /// Sets `mains` and `temperature` from the headers under those names. Throws InputError on any other.
   void name_columns(const std::map<std::string, std::vector<std::string>>& columns);

@@ -1,5 +1,5 @@
-// Products in bfloat16. Each 32-bit lane then holds two neighbours along the depth, and one instruction, vdpbf16ps, adds
-// both of their products to a float32 sum. So the tiles of product.cpp serve as they are, on half the depth.
+// Products in bfloat16. Each 32-bit lane then holds two neighbours along the depth, and one instruction, vdpbf16ps,
+// adds both of their products to a float32 sum. So the tiles of product.cpp serve as they are, on half the depth.
 
 #if defined(WATTSPLIT_CPU_BFLOAT16_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef WATTSPLIT_CPU_BFLOAT16_INL_H

@@ -23,7 +23,8 @@ struct GateWeights {
   GateWeights(const Lstm& op, float* memory)
       : bias(memory),
         input(Right::packed(bias + Right::packed_size(1, 4 * op.hidden), op.inputs).as(op.precision)),
-        recurrent(Right::packed(input.data + Right::packed_size(op.inputs, 4 * op.hidden), op.hidden).as(op.precision)) {}
+        recurrent(
+            Right::packed(input.data + Right::packed_size(op.inputs, 4 * op.hidden), op.hidden).as(op.precision)) {}
 
   void pack_from(const Lstm& op, int group) const {
     float* factors = bias;  // Until they have served.

@@ -88,7 +88,8 @@ class GroupGradient {
       bundle.expect(dy_, first - turns, first, upcoming);
       bundle.expect(y_, first - turns - 1, first - 1, upcoming);
       bundle.expect(x_, first - turns, first, upcoming);
-      products_.multiply({inputs_.data, rows, 1, inputs_.stride}, in_precision(lstm_.precision, {dz_.data, dz_.stride}, rows, dz_.columns), Start::of(d_weights),
+      products_.multiply({inputs_.data, rows, 1, inputs_.stride},
+                         in_precision(lstm_.precision, {dz_.data, dz_.stride}, rows, dz_.columns), Start::of(d_weights),
                          d_weights, upcoming);
       d_weights.write = Write::accumulate;
     }

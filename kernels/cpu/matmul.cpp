@@ -101,9 +101,13 @@ void multiply_share(const Matmul& op, float* kept, const Normaliser* norm, const
     const int k = block.top, j = block.left;
     next = k + block.rows < op.depth() ? block_at(k + block.rows, j) : block_at(0, j + block.columns);
     const bool in_place = few_rows && end - j >= kPanelWidth;
-    const Right b = kept       ? kept_b(op, kept, share.group).from(k, j)
-                    : in_place ? Right{source_of(op, share.group, block, nullptr).data, op.b.row_stride}
-                               : in_precision(op.precision, pack_block(op, share.group, block, Right::packed(buffers.packed, block.rows), buffers), block.rows, block.columns);
+    const Right b =
+        kept ? kept_b(op, kept, share.group).from(k, j)
+        : in_place
+            ? Right{source_of(op, share.group, block, nullptr).data, op.b.row_stride}
+            : in_precision(op.precision,
+                           pack_block(op, share.group, block, Right::packed(buffers.packed, block.rows), buffers),
+                           block.rows, block.columns);
     const View ahead = streamed ? source_of(op, share.group, next, nullptr) : View{};
     multiply_rows(op, norm, share, block, b, buffers, ahead.contiguous() || !by_panel ? ahead : View{});
   }
@@ -124,7 +128,8 @@ void multiply_in_bands(Workers& workers, const Matmul& op, int bands, int thread
     const Matmul part{.a = Windows::of(view_block(op.a, 0, {0, m, k, depth}, nullptr)),
                       .b = Windows::of(view_block(op.b, 0, {k, depth, 0, n}, nullptr)),
                       .c = {{partials + band * band_size, m, n, padded(n)}},
-                      .bias = band == 0 ? op.bias : nullptr, .precision = op.precision};
+                      .bias = band == 0 ? op.bias : nullptr,
+                      .precision = op.precision};
     multiply_share(part, nullptr, nullptr, {0, {0, m, left, columns}, {part.c.slice(left, columns)}}, Buffers(scratch));
   });
   workers.for_each(m, workers.threads_for(bands * band_size / 2), [&](int i, Scratch&) {

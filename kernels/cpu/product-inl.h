@@ -37,10 +37,10 @@ struct Right {
   float* data;
   int64_t row_stride;
   int64_t panel_stride = kPanelWidth;
-  int64_t tap_gap = 0;  ///< Added between the last row for one tap of A and the first for the next.
-  int lead = 0;         ///< If it is packed but in no near cache: how many rows ahead a tile asks for it.
+  int64_t tap_gap = 0;    ///< Added between the last row for one tap of A and the first for the next.
+  int lead = 0;           ///< If it is packed but in no near cache: how many rows ahead a tile asks for it.
   bool in_pairs = false;  ///< Each row holds two, in bfloat16. A product then rounds its left operand likewise.
-  int skipped = 0;  ///< 1 if the first of the first pair is not part of this operand.
+  int skipped = 0;        ///< 1 if the first of the first pair is not part of this operand.
 
   /// Each panel contiguous, which is how the caches stream it best.
   static Right packed(float* data, int depth) { return {data, kPanelWidth, int64_t{depth} * kPanelWidth}; }
@@ -150,7 +150,8 @@ inline Right in_precision(Precision precision, const Right b, int depth, int col
     for (int k = 0; k < depth; k += 2) {
       const float* first = panel + k * b.row_stride;
       for (int j = 0; j < width; j += kLanes)
-        store(pair_of(load(first + j), k + 1 < depth ? load(first + b.row_stride + j) : splat(0)), panel + k / 2 * b.row_stride + j);
+        store(pair_of(load(first + j), k + 1 < depth ? load(first + b.row_stride + j) : splat(0)),
+              panel + k / 2 * b.row_stride + j);
     }
   }
   return b.as(precision);

@@ -117,7 +117,8 @@ constexpr auto kTiles = []<int... N>(std::integer_sequence<int, N...>) {
 }(std::make_integer_sequence<int, kMostRows * kMostVectors>());
 
 template <bool Pairs>
-HWY_INLINE void multiply_in_tiles(const Left& a, const Right& b, const Start& start, const View& c, Upcoming* upcoming) {
+HWY_INLINE void multiply_in_tiles(const Left& a, const Right& b, const Start& start, const View& c,
+                                  Upcoming* upcoming) {
   const auto strip_at = [&](int j, int columns) -> Strip {
     return {a, b, a.data, b.at(0, j), start.from(0, j), c.data + j, c.stride, (columns - 1) % kLanes + 1, upcoming};
   };
@@ -159,7 +160,8 @@ Left paired(const Left& a, int rows, int skipped) {
   for (int pair = 0; transposed && pair < pairs; ++pair) {
     const int k = 2 * pair - skipped;
     for_each_vector(rows, [&, first = a.data + k * a.depth_stride, apart = a.depth_stride](int i, int count) {
-      store(pair_of(k >= 0 ? load(first + i, count) : splat(0), k + 1 < depth ? load(first + apart + i, count) : splat(0)),
+      store(pair_of(k >= 0 ? load(first + i, count) : splat(0),
+                    k + 1 < depth ? load(first + apart + i, count) : splat(0)),
             out + pair * stride + i);
     });
   }
@@ -180,7 +182,8 @@ Left paired(const Left& a, int rows, int skipped) {
 
 void multiply(const Left& a, const Right& b, const Start& start, const View& c, Upcoming* upcoming) {
   if constexpr (kHasPairs) {
-    if (b.in_pairs && a.depth > 0 && c.columns > 0) return multiply_in_tiles<true>(paired(a, c.rows, b.skipped), b, start, c, upcoming);
+    if (b.in_pairs && a.depth > 0 && c.columns > 0)
+      return multiply_in_tiles<true>(paired(a, c.rows, b.skipped), b, start, c, upcoming);
   }
   multiply_in_tiles<false>(a, b, start, c, upcoming);
 }

@@ -95,7 +95,8 @@ class BlockProduct {
     const Operand& operand = of_b ? product_.b : product_.a;
     const Span depth = depth_of(chunk), across = of_b ? columns() : rows();
     const bool along = operand.lines_along_depth;
-    if (depth.count > 0) start_tile(operand, group_, along ? across : depth, along ? depth : across, buffer(of_b, chunk));
+    if (depth.count > 0)
+      start_tile(operand, group_, along ? across : depth, along ? depth : across, buffer(of_b, chunk));
   }
 
   __device__ Warp warp() const {
@@ -117,8 +118,8 @@ class BlockProduct {
     if (mine.layer >= tiling().warps_deep) return;
     const Panel a = panel(false, chunk, mine.row), b = panel(true, chunk, mine.column);
     const bool flipped = tiling().flipped;
-    multiply_panels(tiling().shape, product_.arithmetic, Panel(flipped ? b : a), Panel(flipped ? a : b), mine.layer * kSlabDepth,
-                    depth_of(chunk).count, tiling().warps_deep * kSlabDepth, sums);
+    multiply_panels(tiling().shape, product_.arithmetic, Panel(flipped ? b : a), Panel(flipped ? a : b),
+                    mine.layer * kSlabDepth, depth_of(chunk).count, tiling().warps_deep * kSlabDepth, sums);
   }
 
   /// The threads take the tile's columns in turn, and those that share one divide its depth.
@@ -152,18 +153,21 @@ class BlockProduct {
   __device__ Quad load_bias() const {
     const int column = left_ + row_and_column().remainder;
     if (product_.bias == nullptr || product_.parts.data != nullptr) return {};
-    return load_quad(in_global_memory(product_.bias) + group_ * product_.c.columns + column, product_.c.columns - column);
+    return load_quad(in_global_memory(product_.bias) + group_ * product_.c.columns + column,
+                     product_.c.columns - column);
   }
 
   __device__ void write_tile(const Quad& bias) const {
     const auto [lane, column] = row_and_column();
-    const int lanes = product_.tile_columns.divide(4 * kPassThreads).quotient, count = product_.c.columns - left_ - column;
+    const int lanes = product_.tile_columns.divide(4 * kPassThreads).quotient,
+              count = product_.c.columns - left_ - column;
     const int end = lane < lanes && count > 0 ? min(tiling().rows, product_.c.rows - top_) : 0;
     const bool whole = product_.parts.data == nullptr;
     const Activation activation = whole ? product_.activation : Activation::none;
     const int64_t stride = whole ? product_.c.stride : product_.parts.stride;
-    float* const corner = in_global_memory(whole ? &product_.c.at(top_, left_ + column) + group_ * product_.c_group_stride
-                                                 : product_.parts.at(part_, group_, top_, left_ + column));
+    float* const corner =
+        in_global_memory(whole ? &product_.c.at(top_, left_ + column) + group_ * product_.c_group_stride
+                               : product_.parts.at(part_, group_, top_, left_ + column));
     const int layers = tiling().warps_deep, layer_size = tiling().rows * sums_stride(), line = sums_stride();
     const int old_offset = product_.adds_to_c ? product_.old_c_offset : 0;
 #pragma unroll 1
@@ -181,7 +185,8 @@ class BlockProduct {
     const int column = threadIdx.x;
     if (column >= min(tiling().columns, product_.c.columns - left_)) return;
     float sum = 0;
-    for (int lane = 0; lane < column_lanes(); ++lane) sum += layer(tiling().warps_deep)[lane * tiling().columns + column];
+    for (int lane = 0; lane < column_lanes(); ++lane)
+      sum += layer(tiling().warps_deep)[lane * tiling().columns + column];
     if (product_.parts.data == nullptr) return product_.column_sums.put(group_, left_ + column, sum);
     *product_.parts.at(part_, group_, product_.c.rows, left_ + column) = sum;
   }

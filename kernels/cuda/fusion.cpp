@@ -50,7 +50,9 @@ std::vector<Access> accesses_of(const PlannedProduct& product, const std::option
           {.view = op.column_sums, .writes = true, .by_rows = false}};
 }
 
-void append(std::vector<Access>& all, const std::vector<Access>& more) { all.insert(all.end(), more.begin(), more.end()); }
+void append(std::vector<Access>& all, const std::vector<Access>& more) {
+  all.insert(all.end(), more.begin(), more.end());
+}
 
 /// Going back from the product, a stage whose result is wanted with a halo wants its own inputs with one.
 void spread_halo(std::vector<PlannedStage>& stages, const Access& input) {

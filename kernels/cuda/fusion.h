@@ -1,7 +1,7 @@
 #pragma once
 
-// Which kernels may share a pass (pass.h). The blocks of a launch cannot wait for each other, so the rule is that no block
-// may touch what another writes.
+// Which kernels may share a pass (pass.h). The blocks of a launch cannot wait for each other, so the rule is that no
+// block may touch what another writes.
 
 #include <optional>
 #include <string>

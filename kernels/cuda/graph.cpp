@@ -30,9 +30,10 @@ cudaDeviceProp properties_of(int index) {
   if (driver_version() == 0) throw std::runtime_error("no NVIDIA driver is installed");
   const cudaError_t status = cudaSetDevice(index);
   if (status == cudaErrorInsufficientDriver) {
-    throw std::runtime_error(fmt::format(
-        "its driver is for CUDA {}, but this program was built with CUDA {}; update the driver, or build with an older toolkit",
-        version_text(driver_version()), version_text(CUDART_VERSION)));
+    throw std::runtime_error(
+        fmt::format("its driver is for CUDA {}, but this program was built with CUDA {}; update the driver, or build "
+                    "with an older toolkit",
+                    version_text(driver_version()), version_text(CUDART_VERSION)));
   }
   check(status);
   cudaDeviceProp properties{};
@@ -111,7 +112,8 @@ class Gpu : public PlannedDevice {
       for (const int end : launch.joins) add_edge(graph, nodes[end], node, false);
       if (launch.previous < 0) continue;
       const bool same_chain = launch.aside == launches[launch.previous].aside && launch.joins.empty();
-      add_edge(graph, nodes[launch.previous], node, gpu().generation >= 90 && same_chain && !std::getenv("WS_NO_PDL"));  // See await_inputs().
+      add_edge(graph, nodes[launch.previous], node,
+               gpu().generation >= 90 && same_chain && !std::getenv("WS_NO_PDL"));  // See await_inputs().
     }
     cudaGraphExec_t executable = nullptr;
     check(cudaGraphInstantiate(&executable, graph, cudaGraphInstantiateFlagUseNodePriority));
@@ -127,8 +129,9 @@ class Gpu : public PlannedDevice {
   cudaGraphNode_t add_node(cudaGraph_t graph, const Launch& launch) const {
     check(cudaFuncSetAttribute(launch.function, cudaFuncAttributeMaxDynamicSharedMemorySize, gpu().shared_bytes));
     // Two kernels share a multiprocessor only if they agree on how much of its cache is shared memory.
-    if (!std::getenv("WS_NO_CARVE")) check(cudaFuncSetAttribute(launch.function, cudaFuncAttributePreferredSharedMemoryCarveout,
-                               cudaSharedmemCarveoutMaxShared));
+    if (!std::getenv("WS_NO_CARVE"))
+      check(cudaFuncSetAttribute(launch.function, cudaFuncAttributePreferredSharedMemoryCarveout,
+                                 cudaSharedmemCarveoutMaxShared));
     void* argument = const_cast<std::byte*>(launch.argument.data());
     const cudaKernelNodeParams parameters{.func = const_cast<void*>(launch.function),
                                           .gridDim = dim3(launch.grid.x, launch.grid.y, launch.grid.z),
@@ -157,7 +160,9 @@ class Gpu : public PlannedDevice {
 
 }  // namespace
 
-std::unique_ptr<PlannedDevice> open_device(int index, Planner planner) { return std::make_unique<Gpu>(index, properties_of(index), planner); }
+std::unique_ptr<PlannedDevice> open_device(int index, Planner planner) {
+  return std::make_unique<Gpu>(index, properties_of(index), planner);
+}
 
 }  // namespace cuda
 

@@ -25,14 +25,17 @@ Matmul input_gradient(const LstmGradient& op, const Windows& dz) {
             .c = {op.dx.slice(0, lstm.inputs), op.dx.write},
             .c_group_stride = lstm.inputs,
             .groups = lstm.groups,
-.precision = lstm.precision};
+            .precision = lstm.precision};
   }
   Windows all_dz = dz;
   all_dz.row_stride = dz.group_stride;
   all_dz.in_steps *= lstm.groups;
   all_dz.taps = all_dz.stride = lstm.groups;
-  return {
-      .transpose = Transpose::b, .a = all_dz, .b = Windows::side_by_side(lstm.input_weights, lstm.groups), .c = op.dx, .precision = lstm.precision};
+  return {.transpose = Transpose::b,
+          .a = all_dz,
+          .b = Windows::side_by_side(lstm.input_weights, lstm.groups),
+          .c = op.dx,
+          .precision = lstm.precision};
 }
 
 /// dR = h_{t-1}ᵀ dz for `count` groups that run the same way. h_{t-1} is a window of one tap, a step away.
@@ -50,7 +53,8 @@ Matmul recurrent_gradient(const LstmGradient& op, Windows dz, int first, int cou
           .c = {out.row_range(first * lstm.hidden, lstm.hidden), out.write},
           .c_group_stride = lstm.hidden * out.stride,
           .groups = count,
-          .deferred = op.deferred, .precision = lstm.precision};
+          .deferred = op.deferred,
+          .precision = lstm.precision};
 }
 
 }  // namespace
@@ -70,7 +74,8 @@ void plan_forward(Plan& plan, const Lstm& op, Recur recur) {
                    .c = {job.cells.slice(0, 4 * op.hidden)},
                    .c_group_stride = job.cell_width(),
                    .groups = op.groups,
-                   .bias = op.bias.data, .precision = op.precision});
+                   .bias = op.bias.data,
+                   .precision = op.precision});
   recur(plan, job, false);
 }
 
@@ -89,7 +94,8 @@ void plan_backward(Plan& plan, const LstmGradient& op, Recur recur) {
                    .c_group_stride = lstm.inputs * op.d_input_weights.stride,
                    .groups = lstm.groups,
                    .column_sums = op.d_bias,
-                   .deferred = op.deferred, .precision = lstm.precision});
+                   .deferred = op.deferred,
+                   .precision = lstm.precision});
   run(plan, recurrent_gradient(op, dz, 0, lstm.bidirectional ? 1 : lstm.groups));
   if (lstm.bidirectional) run(plan, recurrent_gradient(op, dz, 1, 1));
   if (op.dx) run(plan, input_gradient(op, dz));

@@ -11,7 +11,7 @@ namespace wattsplit::cuda {
 struct Recurrence {
   Lstm op;
   View cells;
-  View dy;  ///< Only going backward.
+  View dy;                     ///< Only going backward.
   bool early_weights = false;  ///< R can be loaded while the launch before this one still runs.
 
   WATTSPLIT_PORTABLE int cell_width() const { return (op.saved != nullptr ? kSavedPerUnit : 4) * op.hidden; }

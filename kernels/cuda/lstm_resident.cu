@@ -318,7 +318,8 @@ void launch_smallest(Plan& plan, Recurrence job, bool backward) {
 }  // namespace
 
 void recur_resident(Plan& plan, const Recurrence& job, bool backward) {
-  if (std::getenv("WS_TWO") && job.op.hidden <= 64) return launch_smallest<Layout<2, 5>, Layout<2, 6>, Layout<2,8>>(plan, job, backward);
+  if (std::getenv("WS_TWO") && job.op.hidden <= 64)
+    return launch_smallest<Layout<2, 5>, Layout<2, 6>, Layout<2, 8>>(plan, job, backward);
   launch_smallest<Layout<4, 2>, Layout<4, 3>, Layout<4, 4>, Layout<4, 5>, Layout<4, 6>, Layout<2, 14>, Layout<2, 15>,
                   Layout<2, 16>, Layout<4, 12, 4>, Layout<4, 16, 4>>(plan, job, backward);
 }

@@ -87,10 +87,10 @@ void recur_stepwise(Plan& plan, const Recurrence& job, bool backward) {
       const Windows last = backward ? at_turn(op, job.cells, job.cell_width(), gates, now.turn + 1)
                                     : at_turn(op, op.y, op.hidden, op.hidden, now.turn - 1);
       now.recurrent = plan.multiply_in_parts({.transpose = backward ? Transpose::b : Transpose::none,
-                                               .a = last,
-                                               .b = weights,
-                                               .c = {{nullptr, op.batch, backward ? op.hidden : gates}},
-                                               .groups = op.groups});
+                                              .a = last,
+                                              .b = weights,
+                                              .c = {{nullptr, op.batch, backward ? op.hidden : gates}},
+                                              .groups = op.groups});
     }
     backward ? launch_items<reverse_kernel>(plan, units, now) : launch_items<advance_kernel>(plan, units, now);
     plan.last().describe(backward ? "LSTM step backward" : "LSTM step", std::vector{job.cells, op.y});

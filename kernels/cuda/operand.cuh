@@ -13,9 +13,9 @@ struct Span {
   int end;
 };
 
-/// Starts copying a rectangle of one group's matrix of windows to `tile`. Neighbouring threads take neighbouring columns,
-/// so their loads coalesce. A thread keeps its column, and so works out its tap and channel only once.
-/// A tensor has at most 2³⁰ values, so 32 bits do for an offset.
+/// Starts copying a rectangle of one group's matrix of windows to `tile`. Neighbouring threads take neighbouring
+/// columns, so their loads coalesce. A thread keeps its column, and so works out its tap and channel only once. A
+/// tensor has at most 2³⁰ values, so 32 bits do for an offset.
 template <int Run>
 __device__ void start_runs(const Operand& operand, int group, const Span& rows, const Span& columns, float* tile) {
   const Windows windows = operand.windows;
@@ -46,11 +46,13 @@ __device__ void start_runs(const Operand& operand, int group, const Span& rows, 
       position = whole;
       exists = between == 0;
     }
-    start_copy<Run>(to, source + (exists ? (sequence * windows.in_steps + position) * row_stride + channel : 0), exists);
+    start_copy<Run>(to, source + (exists ? (sequence * windows.in_steps + position) * row_stride + channel : 0),
+                    exists);
   }
 }
 
-__device__ inline void start_tile(const Operand& operand, int group, const Span& rows, const Span& columns, float* tile) {
+__device__ inline void start_tile(const Operand& operand, int group, const Span& rows, const Span& columns,
+                                  float* tile) {
   operand.in_quads ? start_runs<4>(operand, group, rows, columns, tile)
                    : start_runs<1>(operand, group, rows, columns, tile);
 }

@@ -41,7 +41,8 @@ __global__ void __launch_bounds__(kItemThreads, 2) add_parts_kernel(PartsJob job
   sums += sum_parts(share.parts, group, row, column,
                     [](const float* at) { return *reinterpret_cast<const Quad*>(in_global_memory(at)); });
   if (!in_c) return put_quad(sums, share.column_sums.write, &share.column_sums.at(group, column), count);
-  put_quad(activate(share.activation, sums), share.c.write, &share.c.at(row, column) + group * share.c_group_stride, count);
+  put_quad(activate(share.activation, sums), share.c.write, &share.c.at(row, column) + group * share.c_group_stride,
+           count);
 }
 
 }  // namespace
@@ -56,7 +57,8 @@ void add_up_parts(Plan& plan, const std::vector<Product>& products) {
       blocks.push_back({static_cast<int>(shares.size()), quad});
     shares.push_back({parts, product.c, product.c_group_stride, product.bias, product.activation, product.column_sums,
                       Divisor(parts.stride / 4), Divisor(parts.rows)});
-    writes.insert(writes.end(), {source_of(Windows::of(product.c, product.c_group_stride), parts.groups), product.column_sums});
+    writes.insert(writes.end(),
+                  {source_of(Windows::of(product.c, product.c_group_stride), parts.groups), product.column_sums});
   }
   launch<add_parts_kernel>(plan, {static_cast<int>(blocks.size())}, kItemThreads, 0,
                            PartsJob{plan.memory().upload<Share>(shares), plan.memory().upload<BlockShare>(blocks)});

@@ -42,8 +42,8 @@ __device__ void dispatch(const Pass& pass, const Stage& stage, const Region& reg
                  : run_in_runs<1>(op, pass, stage, region, row_tile, exchange);
 }
 
-/// Whether all the other blocks of this strip have finished. If so, what they wrote can be read. The ticket goes back to
-/// 0 with the last block, ready for the next step.
+/// Whether all the other blocks of this strip have finished. If so, what they wrote can be read. The ticket goes back
+/// to 0 with the last block, ready for the next step.
 __device__ bool is_last_block(unsigned* ticket, int blocks) {
   __syncthreads();
   bool last = false;

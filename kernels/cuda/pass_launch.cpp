@@ -34,14 +34,17 @@ void describe(Launch& launch, const PlannedProduct& product) {
   const char* form = kForms[static_cast<int>(op.transpose)];
   extend_name(launch, fmt::format("{} {}x{}x{}x{} in {}x{}x{}", form, op.groups, op.c.rows, op.c.columns, op.depth(),
                                   tiling.rows, tiling.columns, tiling.part_depth));
-  if (std::getenv("WS_VERBOSE")) launch.name += fmt::format("[s{}{} w{}{}{} c{}]", tiling.shape, tiling.flipped ? "f" : "", tiling.warps_down, tiling.warps_across, tiling.warps_deep, tiling.chunk_depth);
+  if (std::getenv("WS_VERBOSE"))
+    launch.name += fmt::format("[s{}{} w{}{}{} c{}]", tiling.shape, tiling.flipped ? "f" : "", tiling.warps_down,
+                               tiling.warps_across, tiling.warps_deep, tiling.chunk_depth);
   const WarpShape& shape = kWarpShapes[tiling.shape];
-  launch.variants.insert(
-      {fmt::format("{} product, {} by {} pieces", kArithmetics[static_cast<int>(tiled.arithmetic)], shape.down, shape.across),
-       fmt::format("product {}", form),
-       tiling.part_depth > tiling.chunk_depth ? "product in chunks" : "product in one chunk"});
+  launch.variants.insert({fmt::format("{} product, {} by {} pieces", kArithmetics[static_cast<int>(tiled.arithmetic)],
+                                      shape.down, shape.across),
+                          fmt::format("product {}", form),
+                          tiling.part_depth > tiling.chunk_depth ? "product in chunks" : "product in one chunk"});
   for (const Operand* operand : {&tiled.a, &tiled.b})
-    launch.variants.insert(fmt::format("{} {}", operand->plain ? "matrix" : "windows", operand->in_quads ? "in quads" : "in floats"));
+    launch.variants.insert(
+        fmt::format("{} {}", operand->plain ? "matrix" : "windows", operand->in_quads ? "in quads" : "in floats"));
   if (tiling.flipped) launch.variants.insert("flipped product");
   if (tiled.adds_to_c) launch.variants.insert("product added to C");
   if (op.column_sums) launch.variants.insert("product with column sums");
@@ -75,7 +78,10 @@ class StageTable {
     std::visit([&](const auto& op) { std::memcpy(stage.op, &op, sizeof op); }, planned.op);
     if (stage.merges && planned.needs_whole_rows) window = 1;
     stage.across = Divisor(std::min(kPassThreads, stage.in_quads ? window / 4 : window));
-    const int rows = stage.merges ? pass_->row_tiles : in_tail ? 1 : stage.with_halo ? pass_->halo.count : pass_->tile_rows;
+    const int rows = stage.merges      ? pass_->row_tiles
+                     : in_tail         ? 1
+                     : stage.with_halo ? pass_->halo.count
+                                       : pass_->tile_rows;
     stage.lanes = std::min(rows, kPassThreads / stage.across.value());
 
     // Sums share one piece of shared memory, and use every thread.

@@ -50,7 +50,8 @@ void Plan::add(const PlannedStage& stage) {
   if (stage.is_sum()) waiting_.back().tail.push_back(stage);
 }
 
-// A tail costs a microsecond, and ends its pass. So a scalar stage goes back to an earlier tail if nothing is in the way.
+// A tail costs a microsecond, and ends its pass. So a scalar stage goes back to an earlier tail if nothing is in the
+// way.
 void Plan::add_scalar(const PlannedStage& stage) {
   PlannedPass* chosen = nullptr;
   for (auto pass = waiting_.rbegin(); pass != waiting_.rend(); ++pass) {
@@ -104,7 +105,8 @@ void Plan::launch_deferred() {
   std::vector<PlannedProduct> products;
   std::vector<Product> in_parts;
   for (const auto& [op, arithmetic] : std::exchange(deferred_, {})) {
-    const int share = std::max(4, static_cast<int>((std::getenv("WS_SHARE") ? std::atof(std::getenv("WS_SHARE")) : 1) * gpu_.multiprocessors * multiply_adds(op) / all_work));
+    const int share = std::max(4, static_cast<int>((std::getenv("WS_SHARE") ? std::atof(std::getenv("WS_SHARE")) : 1) *
+                                                   gpu_.multiprocessors * multiply_adds(op) / all_work));
     Product& tiled = products.emplace_back(PlannedProduct{op, tile_product(op, gpu_, arithmetic, share, false)}).tiled;
     if (tiled.parts.count > 1) {
       tiled.parts.data = memory_.take(tiled.parts.count * tiled.parts.part_size());

@@ -29,10 +29,10 @@ struct Launch {
   std::vector<int> joins;           ///< The ends of branches that it also waits for.
   bool aside = false;               ///< On a branch, off the step's main chain.
 
-  std::string name;                        ///< For profiles.
-  std::set<std::string> variants;          ///< See Device::variants_of.
+  std::string name;                         ///< For profiles.
+  std::set<std::string> variants;           ///< See Device::variants_of.
   std::optional<std::vector<View>> writes;  ///< If they are known.
-  double useful_multiply_adds = 0;         ///< Of its products.
+  double useful_multiply_adds = 0;          ///< Of its products.
   double tiled_multiply_adds = 0;
 
   /// For a kernel that has one path through its code.
@@ -66,7 +66,8 @@ class Plan {
   void add(const Matmul& op, Arithmetic arithmetic);
   Arithmetic arithmetic_for(Precision precision) const;
 
-  /// Leaves the product in parts for the next launch to add up, and writes nothing to `op.c`, which only gives the shape.
+  /// Leaves the product in parts for the next launch to add up, and writes nothing to `op.c`, which only gives the
+  /// shape.
   Parts multiply_in_parts(const Matmul& op);
 
   /// Whether the next launch has to wait for the one before it before it reads `view`.

@@ -31,8 +31,8 @@ struct WarpShape {
 constexpr WarpShape kWarpShapes[] = {{1, 1}, {1, 3}, {1, 5}, {2, 4}};
 constexpr int kMostPieces = 8;
 
-/// A block owns [rows, columns] of one group's C, over one part of the depth. Its warps divide that tile among them, and
-/// where there are warps to spare, the depth too.
+/// A block owns [rows, columns] of one group's C, over one part of the depth. Its warps divide that tile among them,
+/// and where there are warps to spare, the depth too.
 struct Tiling {
   int shape = 0;         ///< In kWarpShapes.
   bool flipped = false;  ///< The pieces lie as 8 × 16.

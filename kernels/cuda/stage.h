@@ -62,14 +62,14 @@ struct alignas(8) Pair {
 
 /// A stage as a GPU gets it: its op, and how a block's threads share out its elements.
 struct alignas(16) Stage {
-  int kind;         ///< The op's index in StageOp.
-  bool barrier;     ///< It must wait for the stages before it.
-  bool in_quads;    ///< A thread moves four neighbouring floats at a time, and otherwise one.
-  bool with_halo;   ///< It also makes the rows around the block's own, which the pass's product reads.
-  bool merges;      ///< In the tail, a sum adds up the blocks' partial sums.
-  int columns;      ///< Of the whole matrix.
-  Divisor across;   ///< How many threads lie side by side along a row.
-  int lanes;        ///< How many rows the threads take at once.
+  int kind;          ///< The op's index in StageOp.
+  bool barrier;      ///< It must wait for the stages before it.
+  bool in_quads;     ///< A thread moves four neighbouring floats at a time, and otherwise one.
+  bool with_halo;    ///< It also makes the rows around the block's own, which the pass's product reads.
+  bool merges;       ///< In the tail, a sum adds up the blocks' partial sums.
+  int columns;       ///< Of the whole matrix.
+  Divisor across;    ///< How many threads lie side by side along a row.
+  int lanes;         ///< How many rows the threads take at once.
   int first_thread;  ///< Small stages that need no barrier begin at different warps, and so run side by side.
   Pair* partials;    ///< Of a sum: [blocks down the rows, columns or 1]
   alignas(8) std::byte op[sizeof(StageOp)];

@@ -72,7 +72,9 @@ void run(Plan& plan, const BatchNormGradient& op) {
             accesses,
             {writes_all(op.d_scale.data, columns), writes_all(op.d_shift.data, columns), writes_all(mean_d, columns),
              writes_all(mean_d_x_hat, columns)}});
-  accesses.insert(accesses.end(), {reads_all(mean_d, columns), reads_all(mean_d_x_hat, columns), writes(op.dx),
+  accesses.insert(accesses.end(), {reads_all(mean_d, columns),
+                                   reads_all(mean_d_x_hat, columns),
+                                   writes(op.dx),
                                    {.view = op.d_residual, .writes = true}});
   plan.add({NormaliseGradient{op, mean_d, mean_d_x_hat}, "normalise gradient", rows, columns, accesses});
 }
@@ -101,14 +103,16 @@ void run(Plan& plan, const LossGradient& op) {
 
 template <>
 void run(Plan& plan, const Advance& op) {
-  plan.add({op, "advance", 1, 1, {reads_all(op.loss), reads_all(op.count), writes_all(op.progress, sizeof(Progress) / 4)}});
+  plan.add(
+      {op, "advance", 1, 1, {reads_all(op.loss), reads_all(op.count), writes_all(op.progress, sizeof(Progress) / 4)}});
 }
 
 float* sum_squares(Plan& plan, const float* values, int count) {
   const int columns = std::gcd(count, 64);
   const View matrix{const_cast<float*>(values), count / columns, columns, columns};
   float* result = plan.memory().take(1);
-  plan.add({SquaredNorm{matrix, result}, "squared norm", matrix.rows, columns, {reads(matrix)}, {writes_all(result)}, true});
+  plan.add(
+      {SquaredNorm{matrix, result}, "squared norm", matrix.rows, columns, {reads(matrix)}, {writes_all(result)}, true});
   return result;
 }
 

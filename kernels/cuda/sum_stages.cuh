@@ -1,7 +1,8 @@
 #pragma once
 
-// The one reduction of this back end: two sums down each column, or over a whole matrix. Each block adds up its own rows,
-// and whichever block finishes last adds up the blocks, always in the same order. No sum uses floating-point atomics.
+// The one reduction of this back end: two sums down each column, or over a whole matrix. Each block adds up its own
+// rows, and whichever block finishes last adds up the blocks, always in the same order. No sum uses floating-point
+// atomics.
 //
 // Each kind of sum says what its terms are, in add_terms(), and what becomes of the totals, in finish().
 
@@ -32,7 +33,8 @@ __device__ void add_terms(const Statistics& stage, const Sweep<Run>& sweep, int 
   const Floats<Run> origin = x.load(top);
   sweep.template for_each_row<8>([&](int row) { return x.load(row); },
                                  [&](int /*row*/, const Floats<Run>& values) {
-                                   const Floats<Run> shifted = map([](float a, float b) { return a - b; }, values, origin);
+                                   const Floats<Run> shifted =
+                                       map([](float a, float b) { return a - b; }, values, origin);
                                    totals.add(shifted, map([](float a) { return a * a; }, shifted));
                                  });
 }
@@ -50,12 +52,16 @@ __device__ void add_terms(const LossSum& stage, const Sweep<Run>& sweep, int /*t
   const auto prediction = sweep.of(stage.op.prediction), target = sweep.of(stage.op.target);
   const LossKind kind = stage.op.kind;
   const auto loss = [&](float p, float t, float softened) {
-    return isnan(t) ? 0 : kind == LossKind::mse ? (p - t) * (p - t) : kind == LossKind::mae ? fabsf(p - t) : softened - t * p;
+    return isnan(t)                ? 0
+           : kind == LossKind::mse ? (p - t) * (p - t)
+           : kind == LossKind::mae ? fabsf(p - t)
+                                   : softened - t * p;
   };
   sweep.template for_each_row<2>([&](int row) { return Loaded<Run, 2>{prediction.load(row), target.load(row)}; },
                                  [&](int /*row*/, const Loaded<Run, 2>& in) {
                                    const Floats<Run>&p = in.from[0], &t = in.from[1];
-                                   const Activation soften = kind == LossKind::cross_entropy ? Activation::softplus : Activation::none;
+                                   const Activation soften =
+                                       kind == LossKind::cross_entropy ? Activation::softplus : Activation::none;
                                    totals.add(map(loss, p, t, activate(soften, p)),
                                               map([](float value) { return isnan(value) ? 0.0F : 1.0F; }, t));
                                  });
@@ -91,8 +97,8 @@ __device__ inline void finish(const SquaredNorm& stage, int /*column*/, const Pa
   *stage.result = total.first;
 }
 
-/// The sum over all of a block's threads, which is valid in the first. Each round of shuffles adds the lane whose number
-/// differs in one bit.
+/// The sum over all of a block's threads, which is valid in the first. Each round of shuffles adds the lane whose
+/// number differs in one bit.
 __device__ inline Pair sum_over_block(Pair mine, Pair* exchange) {
 #pragma unroll
   for (int bit = 1; bit < kWarp; bit *= 2)
@@ -140,7 +146,8 @@ __device__ void sum_rows(const Op& op, const Pass& pass, const Stage& stage, con
         const int column = region.left + first + place;
         if constexpr (std::is_same_v<Op, Statistics>) {  // To the block's mean, and the squares around that.
           const float shift = __fdividef(total.first, static_cast<float>(region.rows));
-          total = {in_global_memory(op.op.x.data)[region.top * op.op.x.stride + column] + shift, total.second - shift * total.first};
+          total = {in_global_memory(op.op.x.data)[region.top * op.op.x.stride + column] + shift,
+                   total.second - shift * total.first};
         }
         in_global_memory(stage.partials)[row_tile * stage.columns + column] = total;
       });
@@ -163,7 +170,8 @@ __device__ inline Pair add_partials(const Pass& pass, const Pair* column, int st
   for (int first = lane; first < pass.row_tiles; first += kBatch * lanes) {
     Pair loaded[kBatch];
 #pragma unroll
-    for (int n = 0; n < kBatch; ++n) loaded[n] = in_global_memory(column)[min(first + n * lanes, pass.row_tiles - 1) * stride];
+    for (int n = 0; n < kBatch; ++n)
+      loaded[n] = in_global_memory(column)[min(first + n * lanes, pass.row_tiles - 1) * stride];
 #pragma unroll
     for (int n = 0; n < kBatch; ++n) {
       const int rows = min(pass.tile_rows, pass.rows - (first + n * lanes) * pass.tile_rows);
@@ -184,13 +192,15 @@ __device__ void merge_blocks(const Op& op, const Pass& pass, const Stage& stage,
     Pair mine{};
     if constexpr (kSumsAll<Op>) {
 #pragma unroll 1
-      for (int block = threadIdx.x; block < pass.row_tiles; block += kPassThreads) mine += in_global_memory(stage.partials)[block];
+      for (int block = threadIdx.x; block < pass.row_tiles; block += kPassThreads)
+        mine += in_global_memory(stage.partials)[block];
       const Pair total = sum_over_block(mine, exchange);
       if (threadIdx.x == 0) finish(op, 0, total);
     } else {
       const float* origin = nullptr;
       if constexpr (std::is_same_v<Op, Statistics>) origin = &op.op.x.at(0, sweep.column);
-      if (sweep.active) mine = add_partials(pass, stage.partials + sweep.column, stage.columns, sweep.lane, stage.lanes, origin);
+      if (sweep.active)
+        mine = add_partials(pass, stage.partials + sweep.column, stage.columns, sweep.lane, stage.lanes, origin);
       if (first > 0) __syncthreads();
       exchange[threadIdx.x] = mine;
       sum_over_lanes(exchange, stage.lanes, width, columns - first,

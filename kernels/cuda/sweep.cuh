@@ -25,7 +25,10 @@ class Sweep {
   class Columns {
    public:
     __device__ Columns(const View& view, int column, Write write = Write::overwrite)
-        : data_(view.data + column), stride_(static_cast<unsigned>(view.stride)), exists_(view), adds_(write == Write::accumulate) {}
+        : data_(view.data + column),
+          stride_(static_cast<unsigned>(view.stride)),
+          exists_(view),
+          adds_(write == Write::accumulate) {}
 
     __device__ Values load(int row) const { return exists_ ? at(row) : Values{}; }
     /// What an output's new values are added to.

@@ -1,5 +1,6 @@
-// Our products are small and narrow, and no one tile suits them all. So every tiling is tried against a simple model of a
-// multiprocessor's time. The choice depends only on the shape and the kind of GPU, so a seed always gives the same bits.
+// Our products are small and narrow, and no one tile suits them all. So every tiling is tried against a simple model of
+// a multiprocessor's time. The choice depends only on the shape and the kind of GPU, so a seed always gives the same
+// bits.
 
 #include <algorithm>
 #include <cmath>
@@ -20,8 +21,8 @@ bool in_quads(const Windows& windows) {
   return quad_aligned(windows.data, windows.row_stride) && windows.group_stride % 4 == 0 && windows.channels % 4 == 0;
 }
 
-/// Of a tile that is `width` across the depth. The padding spreads a warp's loads over all 32 banks of shared memory: it
-/// reads eight lines and four places in each, or four lines and eight places.
+/// Of a tile that is `width` across the depth. The padding spreads a warp's loads over all 32 banks of shared memory:
+/// it reads eight lines and four places in each, or four lines and eight places.
 int line_stride(bool lines_along_depth, int width, int chunk_depth) {
   return lines_along_depth ? chunk_depth + 4 : width | 8;
 }
@@ -32,9 +33,17 @@ int tile_size(bool lines_along_depth, int width, int chunk_depth) {
 
 Operand operand_of(const Windows& windows, bool lines_along_depth, int lines, int length, int stride) {
   const int across = in_quads(windows) ? length / 4 : length;
-  return {windows,           Divisor(windows.out_steps), Divisor(windows.channels), Divisor(windows.spacing),
-          windows.plain(),   in_quads(windows),          lines_along_depth,         Divisor(across),
-          kPassThreads / across, stride,                 lines * stride};
+  return {windows,
+          Divisor(windows.out_steps),
+          Divisor(windows.channels),
+          Divisor(windows.spacing),
+          windows.plain(),
+          in_quads(windows),
+          lines_along_depth,
+          Divisor(across),
+          kPassThreads / across,
+          stride,
+          lines * stride};
 }
 
 Operand chunk_of(const Windows& windows, bool lines_along_depth, int width, int depth) {
@@ -157,30 +166,30 @@ Product tile_product(const Matmul& op, const GpuTraits& gpu, Arithmetic arithmet
                      bool in_parts) {
   const Tiler tiler(op, gpu, arithmetic, multiprocessors, in_parts);
   const Tiling tiling = tiler.quickest();
-  return {.a = chunk_of(op.a, op.transpose != Transpose::a, tiling.rows, tiling.chunk_depth),
-          .b = chunk_of(op.b, op.transpose == Transpose::b, tiling.columns, tiling.chunk_depth),
-          .old_c = operand_of(Windows::of(op.c, op.c_group_stride), false, tiling.rows, tiling.columns,
-                              tiling.columns + 4),
-          .c = op.c,
-          .c_group_stride = op.c_group_stride,
-          .bias = op.bias,
-          .activation = op.activation,
-          .column_sums = op.column_sums,
-          .parts = {nullptr, tiler.parts(tiling), op.groups, op.c.rows + (op.column_sums ? 1 : 0),
-                    round_up(op.c.columns, 4)},
-          .depth = op.depth(),
-          .arithmetic = arithmetic,
-          .tiling = tiling,
-          .row_tiles = Divisor(ceil_div(op.c.rows, tiling.rows)),
-          .column_tiles = Divisor(ceil_div(op.c.columns, tiling.columns)),
-          .groups = Divisor(op.groups),
-          .warps_down = Divisor(tiling.warps_down),
-          .warps_across = Divisor(tiling.warps_across),
-          .tile_columns = Divisor(tiling.columns),
-          .adds_to_c = tiler.adds_to_c(tiling),
-          .early_b = false,
-          .old_c_offset = tiler.working_floats(tiling),
-          .shared_floats = tiler.shared_floats(tiling)};
+  return {
+      .a = chunk_of(op.a, op.transpose != Transpose::a, tiling.rows, tiling.chunk_depth),
+      .b = chunk_of(op.b, op.transpose == Transpose::b, tiling.columns, tiling.chunk_depth),
+      .old_c = operand_of(Windows::of(op.c, op.c_group_stride), false, tiling.rows, tiling.columns, tiling.columns + 4),
+      .c = op.c,
+      .c_group_stride = op.c_group_stride,
+      .bias = op.bias,
+      .activation = op.activation,
+      .column_sums = op.column_sums,
+      .parts = {nullptr, tiler.parts(tiling), op.groups, op.c.rows + (op.column_sums ? 1 : 0),
+                round_up(op.c.columns, 4)},
+      .depth = op.depth(),
+      .arithmetic = arithmetic,
+      .tiling = tiling,
+      .row_tiles = Divisor(ceil_div(op.c.rows, tiling.rows)),
+      .column_tiles = Divisor(ceil_div(op.c.columns, tiling.columns)),
+      .groups = Divisor(op.groups),
+      .warps_down = Divisor(tiling.warps_down),
+      .warps_across = Divisor(tiling.warps_across),
+      .tile_columns = Divisor(tiling.columns),
+      .adds_to_c = tiler.adds_to_c(tiling),
+      .early_b = false,
+      .old_c_offset = tiler.working_floats(tiling),
+      .shared_floats = tiler.shared_floats(tiling)};
 }
 
 double tiled_multiply_adds(const Product& product) {

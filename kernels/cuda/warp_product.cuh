@@ -2,14 +2,15 @@
 
 // The one micro-kernel of this back end: a warp multiplies two tiles that lie in shared memory.
 //
-// Its sums are pieces of 16 × 8, dealt out as the tensor cores want them. With g = lane / 4 and t = lane % 4, a lane holds
+// Its sums are pieces of 16 × 8, dealt out as the tensor cores want them. With g = lane / 4 and t = lane % 4, a lane
+// holds
 //
 //     of A, 16 × 8    rows g and g + 8, at the depths t and t + 4
 //     of B,  8 × 8    column g, at the depths t and t + 4
 //     of C, 16 × 8    rows g and g + 8, in the columns 2t and 2t + 1
 //
-// For bfloat16 the hardware takes a register to hold the depths 2t and 2t + 1. But the order of the depth does not matter,
-// as long as A and B agree on it.
+// For bfloat16 the hardware takes a register to hold the depths 2t and 2t + 1. But the order of the depth does not
+// matter, as long as A and B agree on it.
 
 #include "kernels/cuda/common.cuh"
 
@@ -95,7 +96,8 @@ __device__ void multiply_slab(const Panel& a, const Panel& b, int k, WarpSums& s
 #pragma unroll
       for (int n = 0; n < 4 * Down * Across; ++n) {
         const int piece = n / 4;
-        sums[piece][n % 4] += a.at(piece / Across * 16 + n % 4 / 2 * 8 + g, depth) * b.at(piece % Across * 8 + 2 * t + n % 2, depth);
+        sums[piece][n % 4] +=
+            a.at(piece / Across * 16 + n % 4 / 2 * 8 + g, depth) * b.at(piece % Across * 8 + 2 * t + n % 2, depth);
       }
     }
   } else {
@@ -109,11 +111,13 @@ __device__ void multiply_slab(const Panel& a, const Panel& b, int k, WarpSums& s
 #pragma unroll
     for (int j = 0; j < Across; ++j) of_b[j].set({b.at(8 * j + g, k + t), b.at(8 * j + g, k + t + 4)}, false);
 #pragma unroll
-    for (int piece = 0; piece < Down * Across; ++piece) of_a[piece / Across].multiply(of_b[piece % Across], sums[piece]);
+    for (int piece = 0; piece < Down * Across; ++piece)
+      of_a[piece / Across].multiply(of_b[piece % Across], sums[piece]);
   }
 }
 
-/// Calls body(down, across) with the `shape`-th of kWarpShapes as constants, since sums in registers need constant indices.
+/// Calls body(down, across) with the `shape`-th of kWarpShapes as constants, since sums in registers need constant
+/// indices.
 template <int First = 0, class Body>
 __device__ void with_shape(int shape, const Body& body) {
   constexpr WarpShape kShape = kWarpShapes[First];
@@ -135,7 +139,8 @@ __device__ inline void multiply_panels(int shape, Arithmetic arithmetic, const P
     if constexpr (kHasTensorCores) {
       if (arithmetic == Arithmetic::split) return all_slabs(std::integral_constant<Arithmetic, Arithmetic::split>());
       if (arithmetic == Arithmetic::tf32) return all_slabs(std::integral_constant<Arithmetic, Arithmetic::tf32>());
-      if (arithmetic == Arithmetic::bfloat16) return all_slabs(std::integral_constant<Arithmetic, Arithmetic::bfloat16>());
+      if (arithmetic == Arithmetic::bfloat16)
+        return all_slabs(std::integral_constant<Arithmetic, Arithmetic::bfloat16>());
     }
     all_slabs(std::integral_constant<Arithmetic, Arithmetic::plain>());
   });
@@ -149,7 +154,8 @@ __device__ inline void store_sums(int shape, const WarpSums& sums, float* corner
 #pragma unroll
     for (int n = 0; n < 4 * kDown * kAcross; ++n) {
       const int piece = n / 4;
-      mine[(piece / kAcross * 16 + n % 4 / 2 * 8) * stride_of_16 + (piece % kAcross * 8 + n % 2) * stride_of_8] = sums[piece][n % 4];
+      mine[(piece / kAcross * 16 + n % 4 / 2 * 8) * stride_of_16 + (piece % kAcross * 8 + n % 2) * stride_of_8] =
+          sums[piece][n % 4];
     }
   });
 }

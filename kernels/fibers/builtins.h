@@ -36,7 +36,8 @@ bool block_barrier(bool vote);
 float shuffle(float value, int lane);
 
 /// The warp meets, and its lanes' fragments are multiplied as a tensor core would.
-void multiply_in_warp(Precision precision, std::span<float, 4> c, std::span<const uint32_t> a, std::span<const uint32_t> b);
+void multiply_in_warp(Precision precision, std::span<float, 4> c, std::span<const uint32_t> a,
+                      std::span<const uint32_t> b);
 
 /// `to` is NaN until the copy is awaited.
 void start_copy(float* to, float value);

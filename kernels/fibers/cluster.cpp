@@ -94,7 +94,8 @@ void schedule(std::vector<Fiber>& fibers, bool reversed) {
     for (int first = 0; first < count; first += kWarp) {
       for (bool ran = true; ran; any_ran = any_ran || ran) {
         ran = false;
-        for (int n = first; n < std::min(count, first + kWarp); ++n) ran = resume(fibers[reversed ? count - 1 - n : n]) || ran;
+        for (int n = first; n < std::min(count, first + kWarp); ++n)
+          ran = resume(fibers[reversed ? count - 1 - n : n]) || ran;
       }
     }
   }
@@ -108,7 +109,8 @@ void run_cluster(const cuda::Launch& launch, int first_block, bool reversed, con
   const cuda::Grid& grid = launch.grid;
   const int warps = ceil_div(launch.threads, kWarp);
   Cluster own{std::vector(grid.cluster, Block{std::vector(ceil_div(launch.shared_bytes, 4), NAN), {launch.threads}}),
-              std::vector<Warp>(grid.cluster * warps), std::vector<Fiber>(grid.cluster * launch.threads),
+              std::vector<Warp>(grid.cluster * warps),
+              std::vector<Fiber>(grid.cluster * launch.threads),
               {grid.cluster * launch.threads}};
   cluster = &own;
   for (int n = 0; Fiber& fiber : own.fibers) {
@@ -148,7 +150,8 @@ float shuffle(float value, int lane) {
   return values[lane];
 }
 
-void multiply_in_warp(Precision precision, std::span<float, 4> c, std::span<const uint32_t> a, std::span<const uint32_t> b) {
+void multiply_in_warp(Precision precision, std::span<float, 4> c, std::span<const uint32_t> a,
+                      std::span<const uint32_t> b) {
   Warp& warp = *running->warp;
   Fragments& all = warp.fragments[warp.barrier.round % 2];
   const int lane = running->thread.index.x % kWarp;

@@ -36,7 +36,8 @@ class FiberDevice : public cuda::PlannedDevice {
 
     const cuda::Grid& grid = launch.grid;
     if (launch.threads > 1024 || launch.shared_bytes > gpu().shared_bytes || std::max(grid.y, grid.z) > 65535 ||
-        std::min({grid.x, grid.y, grid.z}) < 1 || grid.x % grid.cluster != 0 || (grid.cluster > 1 && !gpu().has_clusters())) {
+        std::min({grid.x, grid.y, grid.z}) < 1 || grid.x % grid.cluster != 0 ||
+        (grid.cluster > 1 && !gpu().has_clusters())) {
       throw std::logic_error("a CUDA launch is outside the hardware's limits");
     }
     for (int block = 0; block < grid.x * grid.y * grid.z; block += grid.cluster)

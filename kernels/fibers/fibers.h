@@ -12,8 +12,8 @@ struct FiberGpu {
 
 /// A device that runs the CUDA sources on the host, for tests on machines without a GPU. It checks indexing and logic:
 /// shared memory starts as NaN, and so is an asynchronous copy until it is awaited; threads take turns in both orders;
-/// deferred work runs as late as it may; and a barrier that some thread never reaches is an error. It says nothing about
-/// speed or a real GPU's memory ordering.
+/// deferred work runs as late as it may; and a barrier that some thread never reaches is an error. It says nothing
+/// about speed or a real GPU's memory ordering.
 std::unique_ptr<Device> open_fibers(const FiberGpu& gpu = {});
 
 /// What the CUDA back end plans for some kernels.

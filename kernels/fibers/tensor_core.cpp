@@ -13,7 +13,9 @@ void multiply_fragments(Precision precision, int depth, Fragments& warp) {
       for (int v = 0; v < 4; ++v) a[g + 8 * (v % 2)][t + 4 * (v / 2)] = value(warp.a[lane][v]);
       for (int v = 0; v < 2; ++v) b[t + 4 * v][g] = value(warp.b[lane][v]);
     } else {
-      const auto value = [](const uint32_t* pairs, int v) { return std::bit_cast<float>(pairs[v / 2] >> 16 * (v % 2) << 16); };
+      const auto value = [](const uint32_t* pairs, int v) {
+        return std::bit_cast<float>(pairs[v / 2] >> 16 * (v % 2) << 16);
+      };
       for (int v = 0; v < depth / 2; ++v) a[g + 8 * (v / 2 % 2)][2 * t + v % 2 + 8 * (v / 4)] = value(warp.a[lane], v);
       for (int v = 0; v < depth / 4; ++v) b[2 * t + v % 2 + 8 * (v / 2)][g] = value(warp.b[lane], v);
     }

@@ -24,7 +24,8 @@ void run(const Matmul& op) {
     for (int j = 0; j < op.c.columns; ++j) {
       for (int i = 0; i < op.c.rows; ++i) {
         double sum = op.bias != nullptr ? op.bias[g * op.c.columns + j] : 0;
-        for (int k = 0; k < op.depth(); ++k) sum += double{rounded(a(i, k), op.precision)} * rounded(b(k, j), op.precision);
+        for (int k = 0; k < op.depth(); ++k)
+          sum += double{rounded(a(i, k), op.precision)} * rounded(b(k, j), op.precision);
         op.c.put(i, g * op.c_group_stride + j, activate(op.activation, sum));
       }
       if (!op.column_sums) continue;

@@ -40,8 +40,11 @@ class DefaultModel : public GatedModel {
       : settings_(settings),
         signature_(std::move(signature)),
         size_{static_cast<int>(signature_.inputs.size()) - 1 + MainsChannels::kCount,
-              static_cast<int>(signature_.targets.size()), settings.at("width"), settings.at("blocks"),
-              settings.at("members"), settings.value("u_net", false)},
+              static_cast<int>(signature_.targets.size()),
+              settings.at("width"),
+              settings.at("blocks"),
+              settings.at("members"),
+              settings.value("u_net", false)},
         window_(ceil_div(steps_of(settings, "window", signature_.step), size_.stride()) * size_.stride()),
         radius_(steps_of(settings, "floor", signature_.step)),
         network_(std::make_unique<GatedNetwork>(size_, Parameters::kBlank)) {
@@ -123,7 +126,9 @@ class DefaultModel : public GatedModel {
     return watts;
   }
 
-  std::optional<Reach> reach() const override { return Reach{size_.reach().before + radius_, size_.reach().after + radius_}; }
+  std::optional<Reach> reach() const override {
+    return Reach{size_.reach().before + radius_, size_.reach().after + radius_};
+  }
 
   Arrays save() const override {
     Arrays arrays = network_->parameters.save();

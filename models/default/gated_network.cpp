@@ -35,8 +35,8 @@ Layer u_net(Parameters& parameters, const GatedNetwork::Size& size) {
   std::vector<Layer> memory;
   memory.reserve(kMemoryDilations.size());
   for (const int dilation : kMemoryDilations) {
-    memory.emplace_back(
-        ResidualBlock(parameters, fmt::format("memory{}", memory.size()), levels.back().width, dilation, Padding::causal));
+    memory.emplace_back(ResidualBlock(parameters, fmt::format("memory{}", memory.size()), levels.back().width, dilation,
+                                      Padding::causal));
   }
   return UNet(parameters, size.inputs, levels,
               [memory](Tape& tape, const Tensor& x) { return apply_in_turn(tape, memory, x); });

@@ -128,8 +128,8 @@ void Remixer::add_switched_decoy(Excerpt& excerpt, Random& random) const {
 void Remixer::add_thermostat_decoy(Excerpt& excerpt, Random& random) const {
   const double minute = static_cast<double>(kMinute) / static_cast<double>(step_);
   const double watts = unit_ * random.log_uniform(1.5, 6);
-  const double period = minute * (random.uniform() < 1 - options_.heat_pumps ? random.log_uniform(0.7, 10)
-                                                                             : random.log_uniform(10, 120));
+  const double period =
+      minute * (random.uniform() < 1 - options_.heat_pumps ? random.log_uniform(0.7, 10) : random.log_uniform(10, 120));
   const double duty = random.uniform(0.2, 0.75);
   // Compilers differ in the order in which they work out a call's arguments, so each draw has its own statement.
   const double cycles = random.log_uniform(6, 15);

@@ -23,7 +23,8 @@ HouseholdModels::HouseholdModels(std::filesystem::path folder)
     if (!is_shipped()) verify_checksum(stored);
     large_loads_.parameters.load(stored.arrays);
   });
-  calibrations_ = in_context((folder_ / kCalibrationFile).string(), [&] { return parse_calibrations(parse_json(calibration)); });
+  calibrations_ =
+      in_context((folder_ / kCalibrationFile).string(), [&] { return parse_calibrations(parse_json(calibration)); });
 }
 
 const GatedModel& HouseholdModels::appliances() const {

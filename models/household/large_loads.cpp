@@ -51,7 +51,8 @@ void level_car(StepMatrix& watts, const DayRecord& record) {
   std::ranges::sort(charging);
   std::vector<double> energy_up_to(charging.size());
   std::inclusive_scan(charging.begin(), charging.end(), energy_up_to.begin(), std::plus(), 0.0);
-  const float level = charging[std::ranges::lower_bound(energy_up_to, 0.55 * energy_up_to.back()) - energy_up_to.begin()];
+  const float level =
+      charging[std::ranges::lower_bound(energy_up_to, 0.55 * energy_up_to.back()) - energy_up_to.begin()];
   double near = 0;
   for (const float power : charging) near += std::abs(power - level) < kNear * level ? power : 0;
   if (near < energy_up_to.back() / 2) return;

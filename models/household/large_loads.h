@@ -8,8 +8,8 @@ namespace wattsplit::household {
 
 /// What a network says of one load over a whole record, before calibration.
 struct Evidence {
-  double logit = 0;  ///< That the home has it.
-  double kwh = 0;    ///< If it does.
+  double logit = 0;      ///< That the home has it.
+  double kwh = 0;        ///< If it does.
   double doubt_kwh = 0;  ///< The absolute errors to be expected at each step, summed.
 };
 
@@ -22,6 +22,7 @@ struct LargeLoadsEstimate {
 };
 
 /// A record of several years is taken a year at a time, since homes change.
-LargeLoadsEstimate estimate_large_loads(const LargeLoadsNetwork& network, const DayRecord& record, const Hardware& hardware);
+LargeLoadsEstimate estimate_large_loads(const LargeLoadsNetwork& network, const DayRecord& record,
+                                        const Hardware& hardware);
 
 }  // namespace wattsplit::household

@@ -30,8 +30,8 @@ Layer with_summaries(Parameters& parameters) {
 }  // namespace
 
 LargeLoadsNetwork::LargeLoadsNetwork(uint64_t seed) : Network(seed) {
-  trunk_ = UNet(parameters, DayChannels::kCount, {{1, kFineWidth, {1, 2}, {2, 1}}, {4, kCoarseWidth, {1, 3, 12}, {12, 1}}},
-                with_summaries(parameters));
+  trunk_ = UNet(parameters, DayChannels::kCount,
+                {{1, kFineWidth, {1, 2}, {2, 1}}, {4, kCoarseWidth, {1, 3, 12}, {12, 1}}}, with_summaries(parameters));
   power_ = Dense(parameters, "power", kFineWidth, kPowers, Activation::softplus);
   gate_ = Dense(parameters, "gate", kFineWidth, kPowers, Activation::sigmoid);
   doubt_ = Dense(parameters, "doubt", kFineWidth, kLargeLoads.size(), Activation::softplus);

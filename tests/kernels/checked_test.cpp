@@ -15,11 +15,14 @@ using Fault = std::function<void(Kernel&)>;
 /// The CUDA kernels on fibers, of which one computes something else from its `first_wrong_run`-th run on.
 class FaultyGpu : public Device {
  public:
-  explicit FaultyGpu(Fault fault, int first_wrong_run = 0) : fault_(std::move(fault)), first_wrong_run_(first_wrong_run) {}
+  explicit FaultyGpu(Fault fault, int first_wrong_run = 0)
+      : fault_(std::move(fault)), first_wrong_run_(first_wrong_run) {}
 
   std::string description() const override { return "a faulty GPU"; }
   bool defers() const override { return true; }
-  std::set<std::string> variants_of(const std::vector<Kernel>& kernels) const override { return gpu_->variants_of(kernels); }
+  std::set<std::string> variants_of(const std::vector<Kernel>& kernels) const override {
+    return gpu_->variants_of(kernels);
+  }
 
   Program compile(std::vector<Kernel> kernels) override {
     const Program right = gpu_->compile(kernels);
@@ -57,8 +60,10 @@ struct Checked : testing::Test {
 
 TEST_F(Checked, AWrongKernelIsReportedAndTheCpuGivesTheRightResult) {
   const std::map<std::string, Fault> faults{
-      {"a convolution's padding", in<Matmul>([](Matmul& op) { op.a.offset = op.transpose == Transpose::none ? 0 : op.a.offset; })},
-      {"a weight's gradient", in<Matmul>([](Matmul& op) { op.c.rows -= op.transpose == Transpose::a && op.c.rows == 9 ? 1 : 0; })},
+      {"a convolution's padding",
+       in<Matmul>([](Matmul& op) { op.a.offset = op.transpose == Transpose::none ? 0 : op.a.offset; })},
+      {"a weight's gradient",
+       in<Matmul>([](Matmul& op) { op.c.rows -= op.transpose == Transpose::a && op.c.rows == 9 ? 1 : 0; })},
       {"an LSTM's direction", in<LstmGradient>([](LstmGradient& op) { op.forward.bidirectional = false; })},
       {"the running statistics", in<BatchNorm>([](BatchNorm& op) { op.momentum = 0.8F; })},
       {"dropout's mask", in<Noise>([](Noise& op) { ++op.stream; })},

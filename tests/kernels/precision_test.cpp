@@ -18,7 +18,8 @@ bool rounds_to(const Device& device, const std::string& name, Precision precisio
 Case convolution(Shape x, int out, int taps, int dilation, Precision precision) {
   return {.name = fmt::format("{} to {}, {} taps, in {}", x.text(), out, taps, name_of(precision)),
           .inputs = {x, {taps, x.channels, out}, {1, 1, out}},
-          .function = [=](Tape& tape, const Tensors& in) { return conv1d(tape, in[0], in[1], in[2], {.dilation = dilation}); },
+          .function = [=](Tape& tape,
+                          const Tensors& in) { return conv1d(tape, in[0], in[1], in[2], {.dilation = dilation}); },
           .precision = precision};
 }
 
@@ -26,8 +27,9 @@ Case convolution(Shape x, int out, int taps, int dilation, Precision precision) 
 TEST_P(Precisions, ProductsMatchTheReferenceWithOperandsRoundedAlike) {
   for (const Precision precision : {Precision::tf32, Precision::bfloat16}) {
     if (!rounds_to(*device, GetParam(), precision)) continue;
-    check_against_reference(*device, {convolution({2, 33, 48}, 48, 3, 1, precision), convolution({3, 21, 33}, 47, 5, 3, precision),
-                                      convolution({1, 20, 301}, 35, 1, 1, precision)});
+    check_against_reference(
+        *device, {convolution({2, 33, 48}, 48, 3, 1, precision), convolution({3, 21, 33}, 47, 5, 3, precision),
+                  convolution({1, 20, 301}, 35, 1, 1, precision)});
   }
 }
 

@@ -63,7 +63,8 @@ void expect_the_same_steps(Device& device, const StepCase& test, double toleranc
       size += std::pow(expected[i], 2);
     }
     // A weight of size 1 is rounded by 6e-8.
-    EXPECT_LE(std::sqrt(error), tolerance * std::sqrt(size) + 1e-7 * std::sqrt(expected.size())) << test.name << ": " << name;
+    EXPECT_LE(std::sqrt(error), tolerance * std::sqrt(size) + 1e-7 * std::sqrt(expected.size()))
+        << test.name << ": " << name;
   }
 }
 

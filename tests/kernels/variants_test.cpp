@@ -21,13 +21,17 @@ StepCase blocks(int inputs, int width, int groups, int targets) {
     network.add(noise_layer());
     network.add(ConvBlock(parameters, "stem", inputs, groups * width, 3));
     for (const int dilation : {2, 70}) {
-      const ConvBlock block(parameters, fmt::format("block{}", dilation), groups * width, groups * width, 3, dilation, groups);
+      const ConvBlock block(parameters, fmt::format("block{}", dilation), groups * width, groups * width, 3, dilation,
+                            groups);
       network.add([block](Tape& tape, const Tensor& x) { return block(tape, x, x); });
     }
     network.add(dropout_layer(0.2F));
     network.add(Dense(parameters, "head", groups * width, targets, Activation::softplus));
   };
-  return {fmt::format("{} groups of {}", groups, width), {2, 75, inputs}, build, groups == 1 ? LossKind::mse : LossKind::cross_entropy,
+  return {fmt::format("{} groups of {}", groups, width),
+          {2, 75, inputs},
+          build,
+          groups == 1 ? LossKind::mse : LossKind::cross_entropy,
           {.kind = UpdateRule::Kind::sgd, .clip_norm = 0.5F}};
 }
 
@@ -36,7 +40,11 @@ StepCase recurrent(int hidden) {
     network.add(LstmLayer(network.parameters, "lstm", 4, hidden));
     network.add(Dense(network.parameters, "head", hidden, 1));
   };
-  return {fmt::format("{} units", hidden), {1, 3, 4}, build, LossKind::mse, {.kind = UpdateRule::Kind::adam, .epsilon = 1e-2F}};
+  return {fmt::format("{} units", hidden),
+          {1, 3, 4},
+          build,
+          LossKind::mse,
+          {.kind = UpdateRule::Kind::adam, .epsilon = 1e-2F}};
 }
 
 /// The tiles that suit a layer depend on how many rows each multiprocessor gets.
@@ -45,8 +53,12 @@ StepCase dense(int multiprocessors, int rows, int inputs, int width, Precision p
     network.add(Dense(network.parameters, "first", inputs, width, Activation::tanh));
     network.add(Dense(network.parameters, "second", width, 8));
   };
-  return {fmt::format("{} to {} in {}", inputs, width, name_of(precision)), {multiprocessors, rows, inputs}, build, LossKind::mse,
-          {.kind = UpdateRule::Kind::sgd}, precision};
+  return {fmt::format("{} to {} in {}", inputs, width, name_of(precision)),
+          {multiprocessors, rows, inputs},
+          build,
+          LossKind::mse,
+          {.kind = UpdateRule::Kind::sgd},
+          precision};
 }
 
 std::vector<StepCase> all_cases(int multiprocessors) {
@@ -61,15 +73,27 @@ std::vector<StepCase> all_cases(int multiprocessors) {
 }
 
 std::set<std::string> all_variants() {
-  std::set<std::string> all{"product in one chunk", "product in chunks", "product added to C", "product with column sums",
-                            "add parts", "halo", "halo in stretches", "stages in strips", "advance in floats",
-                            "squared norm in quads", "update by SGD", "update by Adam", "LSTM step", "LSTM step backward"};
+  std::set<std::string> all{"product in one chunk",
+                            "product in chunks",
+                            "product added to C",
+                            "product with column sums",
+                            "add parts",
+                            "halo",
+                            "halo in stretches",
+                            "stages in strips",
+                            "advance in floats",
+                            "squared norm in quads",
+                            "update by SGD",
+                            "update by Adam",
+                            "LSTM step",
+                            "LSTM step backward"};
   for (const char* arithmetic : {"split", "tf32", "bfloat16"}) {
-    for (const char* shape : {"1 by 1", "1 by 3", "1 by 5", "2 by 4"}) all.insert(fmt::format("{} product, {} pieces", arithmetic, shape));
+    for (const char* shape : {"1 by 1", "1 by 3", "1 by 5", "2 by 4"})
+      all.insert(fmt::format("{} product, {} pieces", arithmetic, shape));
   }
   all.insert({"product A B", "product A B'", "product A' B", "flipped product"});
-  for (const char* part : {"matrix", "windows", "elementwise", "noise", "gather", "statistics", "normalise", "gradient sums",
-                           "normalise gradient", "loss", "loss gradient"})
+  for (const char* part : {"matrix", "windows", "elementwise", "noise", "gather", "statistics", "normalise",
+                           "gradient sums", "normalise gradient", "loss", "loss gradient"})
     all.insert({fmt::format("{} in quads", part), fmt::format("{} in floats", part)});
   for (const int units : {32, 48, 64, 80, 96, 112, 120, 128, 192, 256})
     all.insert({fmt::format("recurrence of {}", units), fmt::format("recurrence of {} backward", units)});
@@ -92,12 +116,14 @@ TEST(VariantList, LaunchesEveryVariantOnASmallGpuAndOnAnH100) {
 }
 
 struct Variants : OnEachDevice {};
-INSTANTIATE_TEST_SUITE_P(On, Variants, testing::Values("fibers", "turing", "cuda"), [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(On, Variants, testing::Values("fibers", "turing", "cuda"),
+                         [](const auto& test) { return test.param; });
 
 TEST_P(Variants, TakeTheSameStepsAsTheCpu) {
   const bool emulated = device->description().find("NVIDIA") == std::string::npos;
   for (const StepCase& test : all_cases(emulated ? 4 : 132)) {
-    if (device->offers(test.precision)) expect_the_same_steps(*device, test, test.precision == Precision::float32 ? 2e-4 : 3e-2);
+    if (device->offers(test.precision))
+      expect_the_same_steps(*device, test, test.precision == Precision::float32 ? 2e-4 : 3e-2);
   }
 }
 

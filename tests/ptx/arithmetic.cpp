@@ -36,9 +36,10 @@ Action on_bits(const Instruction& instruction, Function function) {
 
 template <class Function>
 Action on_integers(const Instruction& instruction, Function function) {
-  return on_bits(instruction, [function, type = instruction.types.back()](uint64_t a, uint64_t b, uint64_t c, uint64_t) {
-    return function(integer_of(a, type), integer_of(b, type), c);
-  });
+  return on_bits(instruction,
+                 [function, type = instruction.types.back()](uint64_t a, uint64_t b, uint64_t c, uint64_t) {
+                   return function(integer_of(a, type), integer_of(b, type), c);
+                 });
 }
 
 template <class Function>
@@ -51,13 +52,15 @@ Action on_reals(const Instruction& instruction, Function function) {
 
 /// A comparison is the set of outcomes for which it holds: less, equal, greater and unordered, as bits 0 to 3.
 Action comparison(const Instruction& instruction) {
-  const std::map<std::string, int> outcomes{{"lt", 1}, {"eq", 2}, {"le", 3}, {"gt", 4}, {"ne", 5}, {"ge", 6}, {"na", 8}};
+  const std::map<std::string, int> outcomes{{"lt", 1}, {"eq", 2}, {"le", 3}, {"gt", 4},
+                                            {"ne", 5}, {"ge", 6}, {"na", 8}};
   const std::string& word = instruction.words[0];
   const int holds = outcomes.at(word.substr(0, 2)) | (word.ends_with('u') ? 8 : 0);
   return on_bits(instruction, [holds, type = instruction.types.back()](uint64_t a, uint64_t b, uint64_t, uint64_t) {
-    const std::partial_ordering order = type.kind == 'f'   ? real_of(a, type) <=> real_of(b, type)
-                                        : type.kind == 's' ? integer_of(a, type) <=> integer_of(b, type)
-                                                           : static_cast<uint64_t>(integer_of(a, type)) <=> static_cast<uint64_t>(integer_of(b, type));
+    const std::partial_ordering order =
+        type.kind == 'f'   ? real_of(a, type) <=> real_of(b, type)
+        : type.kind == 's' ? integer_of(a, type) <=> integer_of(b, type)
+                           : static_cast<uint64_t>(integer_of(a, type)) <=> static_cast<uint64_t>(integer_of(b, type));
     return holds >> (std::is_lt(order) ? 0 : std::is_eq(order) ? 1 : std::is_gt(order) ? 2 : 3) & 1;
   });
 }
@@ -65,7 +68,9 @@ Action comparison(const Instruction& instruction) {
 Action conversion(const Instruction& instruction) {
   if (instruction.has("bf16x2")) {
     return on_bits(instruction, [](uint64_t high, uint64_t low, uint64_t, uint64_t) {
-      const auto half = [](uint64_t bits) { return bits_of(rounded(real_of(bits, {'f', 32}), Precision::bfloat16), {'f', 32}) >> 16; };
+      const auto half = [](uint64_t bits) {
+        return bits_of(rounded(real_of(bits, {'f', 32}), Precision::bfloat16), {'f', 32}) >> 16;
+      };
       return half(high) << 16 | half(low);
     });
   }
@@ -74,7 +79,10 @@ Action conversion(const Instruction& instruction) {
   return on_bits(instruction, [=](uint64_t a, uint64_t, uint64_t, uint64_t) -> uint64_t {
     if (from.kind != 'f' && to.kind != 'f') return integer_of(a, from);
     double value = from.kind == 'f' ? real_of(a, from) : static_cast<double>(integer_of(a, from));
-    value = nearest ? std::nearbyint(value) : cut ? std::trunc(value) : saturate ? std::fmin(std::fmax(value, 0), 1) : value;
+    value = nearest    ? std::nearbyint(value)
+            : cut      ? std::trunc(value)
+            : saturate ? std::fmin(std::fmax(value, 0), 1)
+                       : value;
     return to.kind == 'f' ? bits_of(value, to) : std::abs(value) < 0x1p62 ? static_cast<int64_t>(value) : 0;
   });
 }
@@ -135,7 +143,9 @@ Action move(const Instruction& i) {
   if (i.operands.size() == 2) return on_bits(i, [](uint64_t a, uint64_t, uint64_t, uint64_t) { return a; });
   const int half = i.types[0].bits / 2;
   if (i.text.ends_with('}'))
-    return on_bits(i, [=](uint64_t low, uint64_t high, uint64_t, uint64_t) { return high << half | integer_of(low, {'b', half}); });
+    return on_bits(i, [=](uint64_t low, uint64_t high, uint64_t, uint64_t) {
+      return high << half | integer_of(low, {'b', half});
+    });
   return [half, at = i.operands](Register* r, uint32_t lanes) {
     for_each_lane(lanes, [&](int n) { r[at[0]][n] = r[at[2]][n], r[at[1]][n] = r[at[2]][n] >> half; });
   };
@@ -145,7 +155,8 @@ Action move(const Instruction& i) {
 
 Action arithmetic_action(const Instruction& i) {
   if (i.name == "mov" || (i.name == "cvta" && i.has("global"))) return move(i);
-  if (i.name == "selp") return on_bits(i, [](uint64_t a, uint64_t b, uint64_t choice, uint64_t) { return (choice & 1) != 0 ? a : b; });
+  if (i.name == "selp")
+    return on_bits(i, [](uint64_t a, uint64_t b, uint64_t choice, uint64_t) { return (choice & 1) != 0 ? a : b; });
   if (i.name == "setp") return comparison(i);
   if (i.name == "cvt") return conversion(i);
   Action action = i.types.empty() ? Action() : i.types[0].kind == 'f' ? real_action(i) : integer_action(i);

@@ -22,7 +22,8 @@ void for_each_lane(uint32_t lanes, const Body& body) {
 /// Extended to 64 bits, by its sign if it has one.
 inline int64_t integer_of(uint64_t bits, const Type& type) {
   const int unused = 64 - type.bits;
-  return type.kind == 's' ? static_cast<int64_t>(bits << unused) >> unused : static_cast<int64_t>(bits << unused >> unused);
+  return type.kind == 's' ? static_cast<int64_t>(bits << unused) >> unused
+                          : static_cast<int64_t>(bits << unused >> unused);
 }
 
 /// For an instruction that works on each lane's registers alone. Throws if it is not known.

@@ -113,7 +113,8 @@ class Assembler {
     }
     if (word.starts_with("0f") || word.starts_with("0d")) return constant(std::stoull(word.substr(2), nullptr, 16));
     if (word[0] == '-' || std::isdigit(word[0]) != 0) return constant(std::stoull(word, nullptr, 0));
-    if (word.starts_with("__cudart")) return constant(0);  // A table for the cosines of huge angles, which we never take.
+    if (word.starts_with("__cudart"))
+      return constant(0);                               // A table for the cosines of huge angles, which we never take.
     if (word.ends_with("memoryE")) return constant(0);  // Our one array of shared memory.
     throw std::runtime_error("PTX: what is " + word + "?");
   }

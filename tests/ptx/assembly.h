@@ -20,8 +20,8 @@ struct Instruction {
   std::string name;                ///< Such as "ld".
   std::vector<std::string> words;  ///< What follows it, such as "shared", "v4" and "f32".
   std::vector<Type> types;         ///< Those of the words that are types.
-  /// Registers, in the order written, with a vector's side by side. A constant or an address is a register too, one that
-  /// is set before the kernel starts, and [base + offset] is two.
+  /// Registers, in the order written, with a vector's side by side. A constant or an address is a register too, one
+  /// that is set before the kernel starts, and [base + offset] is two.
   std::vector<int> operands;
   int guard = -1;
   bool guard_negated = false;

@@ -29,8 +29,8 @@ struct Lane {
 
 struct Warp {
   Register* registers;
-  int block;  ///< Within the cluster.
-  int first_thread;  ///< Likewise.
+  int block;                      ///< Within the cluster.
+  int first_thread;               ///< Likewise.
   std::map<int, uint32_t> paths;  ///< The lanes that are at each instruction.
   std::map<int, uint32_t> met;    ///< Those that wait at one for the rest of the warp.
   std::array<Lane, 32> lanes;
@@ -46,9 +46,15 @@ using Tickets = std::map<uint64_t, std::map<uint32_t, int>>;
 /// A block or a cluster, as it runs.
 class Team {
  public:
-  Team(Interpreter& kernel, const LaunchShape& shape, const LaunchOrder& order, uint32_t number, Allocations& memory, Tickets& tickets)
-      : kernel_(&kernel), order_(&order), number_(number), memory_(&memory), tickets_(&tickets),
-        shared_(shape.cluster, CheckedMemory(shape.shared_bytes)), ticket_holders_(number + 1, -1) {}
+  Team(Interpreter& kernel, const LaunchShape& shape, const LaunchOrder& order, uint32_t number, Allocations& memory,
+       Tickets& tickets)
+      : kernel_(&kernel),
+        order_(&order),
+        number_(number),
+        memory_(&memory),
+        tickets_(&tickets),
+        shared_(shape.cluster, CheckedMemory(shape.shared_bytes)),
+        ticket_holders_(number + 1, -1) {}
 
   void add_warp(const LaunchShape& shape, unsigned block, unsigned first, std::span<const std::byte> argument) {
     const Assembly& assembly = kernel_->assembly_;
@@ -56,14 +62,22 @@ class Team {
       std::vector<Register>& fresh = kernel_->registers_.emplace_back(assembly.registers);
       for (const auto& [value, index] : assembly.constants) fresh[index].fill(value);
     }
-    Warp& warp = warps_.emplace_back(Warp{kernel_->registers_[warps_.size()].data(), static_cast<int>(block), static_cast<int>(block * shape.threads + first)});
+    Warp& warp = warps_.emplace_back(Warp{kernel_->registers_[warps_.size()].data(), static_cast<int>(block),
+                                          static_cast<int>(block * shape.threads + first)});
     warp.paths[0] = ~0U >> (32 - std::min(32U, shape.threads - first));
     const unsigned index = number_ * shape.cluster + block;
     const auto [across, down, deep] = shape.grid;
-    const std::map<std::string, unsigned> specials{{"%tid.x", first}, {"%ntid.x", shape.threads}, {"%ctaid.x", index % across},
-        {"%ctaid.y", index / across % down}, {"%ctaid.z", index / across / down}, {"%nctaid.x", across}, {"%nctaid.y", down}, {"%nctaid.z", deep}};
+    const std::map<std::string, unsigned> specials{{"%tid.x", first},
+                                                   {"%ntid.x", shape.threads},
+                                                   {"%ctaid.x", index % across},
+                                                   {"%ctaid.y", index / across % down},
+                                                   {"%ctaid.z", index / across / down},
+                                                   {"%nctaid.x", across},
+                                                   {"%nctaid.y", down},
+                                                   {"%nctaid.z", deep}};
     for (int n = 0; n < 32; ++n) {
-      for (const auto& [name, place] : assembly.specials) warp.registers[place][n] = specials.at(name) + (name == "%tid.x" ? n : 0);
+      for (const auto& [name, place] : assembly.specials)
+        warp.registers[place][n] = specials.at(name) + (name == "%tid.x" ? n : 0);
       warp.lanes[n].own.assign(argument.begin(), argument.end());
       warp.lanes[n].own.resize(assembly.private_bytes);
     }
@@ -74,7 +88,9 @@ class Team {
     for (bool any_ran = true; any_ran;) {
       any_ran = false;
       for (Warp& warp : warps_) {
-        if (warp.waiting && std::ranges::any_of(warps_, [&](const Warp& other) { return other.arrived < warp.arrived; })) continue;
+        if (warp.waiting &&
+            std::ranges::any_of(warps_, [&](const Warp& other) { return other.arrived < warp.arrived; }))
+          continue;
         if (std::exchange(warp.waiting, false)) pass_barrier(warp);
         any_ran = any_ran || !warp.paths.empty();
         run_warp(warp);
@@ -89,7 +105,8 @@ class Team {
 
   void pass_barrier(Warp& warp) {
     warp.passed = warp.arrived;
-    if (warp.vote_register >= 0) warp.registers[std::exchange(warp.vote_register, -1)].fill(votes_[warp.passed] ? 1 : 0);
+    if (warp.vote_register >= 0)
+      warp.registers[std::exchange(warp.vote_register, -1)].fill(votes_[warp.passed] ? 1 : 0);
   }
 
   /// The lanes that are furthest behind go first, so that those of two branches come together again.
@@ -102,11 +119,13 @@ class Team {
         do at = step(warp, at, lanes);
         while (lanes != 0 && !warp.waiting && (warp.paths.empty() || at < warp.paths.begin()->first));
       } catch (const std::runtime_error& error) {
-        throw std::runtime_error(fmt::format("{} in block {}: {}", kernel_->assembly_.code[at].text, number_, error.what()));
+        throw std::runtime_error(
+            fmt::format("{} in block {}: {}", kernel_->assembly_.code[at].text, number_, error.what()));
       }
       if (lanes != 0) warp.paths[at] |= lanes;
     }
-    if (!warp.waiting && !warp.met.empty()) throw std::runtime_error("not all of a warp's lanes reach an instruction that needs them");
+    if (!warp.waiting && !warp.met.empty())
+      throw std::runtime_error("not all of a warp's lanes reach an instruction that needs them");
   }
 
   /// Returns the next instruction for those that are left in `lanes`.
@@ -143,7 +162,8 @@ class Team {
     Register* r = warp.registers;
     const std::vector<int>& at = instruction.operands;
     if (instruction.name == "mma") return multiply(r, instruction);
-    if (instruction.name == "shfl") {  // Our shuffles have a predicate as their second result, and stay within the warp.
+    if (instruction.name ==
+        "shfl") {  // Our shuffles have a predicate as their second result, and stay within the warp.
       const Register values = r[at[2]];
       for (unsigned n = 0; n < 32; ++n) {
         const unsigned segment = r[at[4]][n] >> 8 & 31, other = r[at[3]][n] & 31;
@@ -166,9 +186,11 @@ class Team {
     for (int n = 0; n < 32; ++n) {
       for (std::size_t v = 0; v < of_a; ++v) fragments.a[n][v] = r[at[4 + v]][n];
       for (std::size_t v = 0; v < of_b; ++v) fragments.b[n][v] = r[at[4 + of_a + v]][n];
-      for (std::size_t v = 0; v < 4; ++v) fragments.c[n][v] = std::bit_cast<float>(static_cast<uint32_t>(r[at[at.size() - 4 + v]][n]));
+      for (std::size_t v = 0; v < 4; ++v)
+        fragments.c[n][v] = std::bit_cast<float>(static_cast<uint32_t>(r[at[at.size() - 4 + v]][n]));
     }
-    fibers::multiply_fragments(instruction.has("tf32") ? Precision::tf32 : Precision::bfloat16, instruction.has("m16n8k16") ? 16 : 8, fragments);
+    fibers::multiply_fragments(instruction.has("tf32") ? Precision::tf32 : Precision::bfloat16,
+                               instruction.has("m16n8k16") ? 16 : 8, fragments);
     for (int n = 0; n < 32; ++n) {
       for (int v = 0; v < 4; ++v) r[at[v]][n] = std::bit_cast<uint32_t>(fragments.c[n][v]);
     }
@@ -180,8 +202,10 @@ class Team {
       return void(std::memcpy(writes ? own : bytes, writes ? bytes : own, size));
     }
     const auto [memory, offset] = find(warp, space, address);
-    const Knowledge knowledge{{order_->launch, number_, static_cast<uint16_t>(warp.first_thread + n), warp.arrived}, warp.passed,
-                              order_->first_launch, warp.lanes[n].has_waited ? &order_->finished_after_wait : &order_->finished_at_start,
+    const Knowledge knowledge{{order_->launch, number_, static_cast<uint16_t>(warp.first_thread + n), warp.arrived},
+                              warp.passed,
+                              order_->first_launch,
+                              warp.lanes[n].has_waited ? &order_->finished_after_wait : &order_->finished_at_start,
                               &ticket_holders_};
     writes ? memory->write(offset, bytes, size, knowledge) : memory->read(offset, bytes, size, knowledge);
   }
@@ -211,8 +235,10 @@ class Team {
       for (int v = 0; v < count; ++v) std::memcpy(&bytes[v * size], &value(2 + v), size);
       transfer(warp, n, decoded.space, value(0) + value(1), bytes.data(), count * size, true);
     } else if (decoded.kind == Kind::start_copy) {  // Its destination is NaN until it is awaited.
-      PendingCopy& copy = lane.copies.emplace_back(PendingCopy{static_cast<uint32_t>(value(0) + value(1)), {}, static_cast<int>(value(4)), lane.closed_batches});
-      if (static_cast<uint32_t>(value(5)) != 0) transfer(warp, n, Space::global, value(2) + value(3), copy.bytes.data(), copy.size, false);
+      PendingCopy& copy = lane.copies.emplace_back(
+          PendingCopy{static_cast<uint32_t>(value(0) + value(1)), {}, static_cast<int>(value(4)), lane.closed_batches});
+      if (static_cast<uint32_t>(value(5)) != 0)
+        transfer(warp, n, Space::global, value(2) + value(3), copy.bytes.data(), copy.size, false);
       bytes.fill(std::byte{0xff});
       transfer(warp, n, Space::shared, copy.to, bytes.data(), copy.size, true);
     } else if (instruction.has("commit_group")) {
@@ -225,7 +251,8 @@ class Team {
       });
     } else if (instruction.name == "griddepcontrol") {
       // Our plans count on all but the last launch being finished when a kernel starts.
-      if (!instruction.has("wait") && !lane.has_waited) throw std::runtime_error("it starts the next launch before its own wait");
+      if (!instruction.has("wait") && !lane.has_waited)
+        throw std::runtime_error("it starts the next launch before its own wait");
       lane.has_waited = true;
     } else if (instruction.name == "mapa") {
       value(0) = static_cast<uint32_t>(value(1)) + (value(2) << kBlockShift);
@@ -258,19 +285,31 @@ class Team {
 };
 
 Interpreter::Interpreter(Assembly assembly) : assembly_(std::move(assembly)) {
-  const std::map<std::string, Kind> kinds{{"bra", Kind::branch}, {"exit", Kind::exit}, {"ld", Kind::load}, {"st", Kind::store},
-      {"bar", Kind::meeting}, {"barrier", Kind::meeting}, {"shfl", Kind::meeting}, {"mma", Kind::meeting}, {"cp", Kind::other},
-      {"griddepcontrol", Kind::other}, {"mapa", Kind::other}, {"membar", Kind::other}};
+  const std::map<std::string, Kind> kinds{{"bra", Kind::branch},   {"exit", Kind::exit},
+                                          {"ld", Kind::load},      {"st", Kind::store},
+                                          {"bar", Kind::meeting},  {"barrier", Kind::meeting},
+                                          {"shfl", Kind::meeting}, {"mma", Kind::meeting},
+                                          {"cp", Kind::other},     {"griddepcontrol", Kind::other},
+                                          {"mapa", Kind::other},   {"membar", Kind::other}};
   for (const Instruction& i : assembly_.code) {
-    Kind kind = kinds.contains(i.name) ? kinds.at(i.name) : i.name == "atom" && i.has("inc") ? Kind::other : Kind::arithmetic;
+    Kind kind = kinds.contains(i.name)             ? kinds.at(i.name)
+                : i.name == "atom" && i.has("inc") ? Kind::other
+                                                   : Kind::arithmetic;
     if (i.name == "cp" && i.has("global")) kind = Kind::start_copy;
-    const Space space = i.has("shared") ? Space::shared : i.has("shared::cluster") ? Space::cluster
-                        : i.has("param") || i.has("local") ? Space::own : Space::global;
-    decoded_.push_back({kind, space, i.has("v4") ? 4 : i.has("v2") ? 2 : 1, kind == Kind::arithmetic ? arithmetic_action(i) : Action()});
+    const Space space = i.has("shared")                    ? Space::shared
+                        : i.has("shared::cluster")         ? Space::cluster
+                        : i.has("param") || i.has("local") ? Space::own
+                                                           : Space::global;
+    decoded_.push_back({kind, space,
+                        i.has("v4")   ? 4
+                        : i.has("v2") ? 2
+                                      : 1,
+                        kind == Kind::arithmetic ? arithmetic_action(i) : Action()});
   }
 }
 
-void Interpreter::run(const LaunchShape& shape, const LaunchOrder& order, std::span<const std::byte> argument, Allocations& memory) {
+void Interpreter::run(const LaunchShape& shape, const LaunchOrder& order, std::span<const std::byte> argument,
+                      Allocations& memory) {
   Tickets tickets;
   for (uint32_t number = 0; number < shape.grid[0] * shape.grid[1] * shape.grid[2] / shape.cluster; ++number) {
     Team team(*this, shape, order, number, memory, tickets);

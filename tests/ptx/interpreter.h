@@ -30,7 +30,8 @@ class Interpreter {
   int argument_bytes() const { return assembly_.argument_bytes; }
 
   /// Throws, with the instruction and its line of source, on a race, a bad address or a deadlock.
-  void run(const LaunchShape& shape, const LaunchOrder& order, std::span<const std::byte> argument, Allocations& memory);
+  void run(const LaunchShape& shape, const LaunchOrder& order, std::span<const std::byte> argument,
+           Allocations& memory);
 
  private:
   friend class Team;

@@ -27,7 +27,8 @@ struct Knowledge {
   const std::vector<int>* ticket_holders = nullptr;
 
   bool follows(const Touch& earlier) const {
-    if (earlier.launch != now.launch) return earlier.launch < first_launch || (*finished)[earlier.launch - first_launch];
+    if (earlier.launch != now.launch)
+      return earlier.launch < first_launch || (*finished)[earlier.launch - first_launch];
     if (earlier.team != now.team) return earlier.barriers < (*ticket_holders)[earlier.team];
     return earlier.thread == now.thread || earlier.barriers < barriers_passed;
   }
@@ -36,7 +37,8 @@ struct Knowledge {
 class CheckedMemory {
  public:
   /// It starts as NaN.
-  explicit CheckedMemory(std::size_t bytes) : words_((bytes + 15) / 16 * 4, ~0U), histories_(words_.size()), bytes_(bytes) {}
+  explicit CheckedMemory(std::size_t bytes)
+      : words_((bytes + 15) / 16 * 4, ~0U), histories_(words_.size()), bytes_(bytes) {}
 
   std::byte* data() { return reinterpret_cast<std::byte*>(words_.data()); }
   std::size_t size() const { return bytes_; }

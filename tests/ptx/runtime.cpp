@@ -1,6 +1,6 @@
-// The part of the CUDA runtime that kernels/cuda/graph.cpp calls, on the host. A program that is linked with this has one
-// GPU, which interprets the PTX that nvcc made of our kernels. Unlike fibers, that tests nvcc's front end, our inline
-// assembly and the graph's edges.
+// The part of the CUDA runtime that kernels/cuda/graph.cpp calls, on the host. A program that is linked with this has
+// one GPU, which interprets the PTX that nvcc made of our kernels. Unlike fibers, that tests nvcc's front end, our
+// inline assembly and the graph's edges.
 //
 //     WATTSPLIT_PTX_TARGET    which build of the kernels to run; 90 if it is not set
 //     WATTSPLIT_PTX_DRIVER    the driver's version, to see what an old one leads to
@@ -39,13 +39,15 @@ struct Gpu {
   std::string error;
 
   Interpreter& kernel(const void* function) {
-    for (const auto& file : modules.empty() ? std::filesystem::directory_iterator(WATTSPLIT_PTX_FOLDER) : std::filesystem::directory_iterator()) {
+    for (const auto& file : modules.empty() ? std::filesystem::directory_iterator(WATTSPLIT_PTX_FOLDER)
+                                            : std::filesystem::directory_iterator()) {
       if (file.path().extension() != ".ptx") continue;
       const std::string text = (std::stringstream() << std::ifstream(file.path()).rdbuf()).str();
       if (text.contains(fmt::format(".target sm_{}\n", generation))) modules.emplace_back(text);
     }
     for (const Module& module : modules) {
-      if (module.has(names.at(function)) && !kernels.contains(function)) kernels.emplace(function, module.assemble(names[function]));
+      if (module.has(names.at(function)) && !kernels.contains(function))
+        kernels.emplace(function, module.assemble(names[function]));
     }
     if (!kernels.contains(function)) throw std::runtime_error(fmt::format("there is no PTX for sm_{}", generation));
     return kernels.at(function);
@@ -99,7 +101,8 @@ extern "C" {
 void** __cudaRegisterFatBinary(void*) { return nullptr; }
 void __cudaRegisterFatBinaryEnd(void**) {}
 void __cudaUnregisterFatBinary(void**) {}
-void __cudaRegisterFunction(void**, const char* function, char*, const char* name, int, uint3*, uint3*, dim3*, dim3*, int*) {
+void __cudaRegisterFunction(void**, const char* function, char*, const char* name, int, uint3*, uint3*, dim3*, dim3*,
+                            int*) {
   gpu().names[function] = name;
 }
 void __cudaInitModule() { std::abort(); }
@@ -111,7 +114,9 @@ cudaError_t cudaLaunchKernel(const void*, dim3, dim3, void**, size_t, cudaStream
 const char* cudaGetErrorString(cudaError_t) { return gpu().error.c_str(); }
 cudaError_t cudaDriverGetVersion(int* version) { return *version = gpu().driver, cudaSuccess; }
 cudaError_t cudaGetDeviceCount(int* count) { return answer(count, 1); }
-cudaError_t cudaSetDevice(int) { return call([] {}); }
+cudaError_t cudaSetDevice(int) {
+  return call([] {});
+}
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int) {
   std::strcpy(properties->name, "the PTX runner");
@@ -163,17 +168,22 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t graph,
   return answer(executable, new CUgraphExec_st{*graph});
 }
 
-cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t*, size_t, const cudaKernelNodeParams* p) {
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t*, size_t,
+                                   const cudaKernelNodeParams* p) {
   return call([&] {
-    if (p->sharedMemBytes > std::max(48U << 10, gpu().shared_limits[p->func])) throw std::runtime_error("too much shared memory");
+    if (p->sharedMemBytes > std::max(48U << 10, gpu().shared_limits[p->func]))
+      throw std::runtime_error("too much shared memory");
     const auto* argument = static_cast<const std::byte*>(p->kernelParams[0]);
-    *node = &graph->nodes.emplace_back(CUgraphNode_st{graph->nodes.size(), p->func,
-        {{p->gridDim.x, p->gridDim.y, p->gridDim.z}, 1, p->blockDim.x, p->sharedMemBytes},
-        {argument, argument + gpu().kernel(p->func).argument_bytes()}});
+    *node = &graph->nodes.emplace_back(
+        CUgraphNode_st{graph->nodes.size(),
+                       p->func,
+                       {{p->gridDim.x, p->gridDim.y, p->gridDim.z}, 1, p->blockDim.x, p->sharedMemBytes},
+                       {argument, argument + gpu().kernel(p->func).argument_bytes()}});
   });
 }
 
-cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID attribute, const cudaKernelNodeAttrValue* value) {
+cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNodeAttrID attribute,
+                                            const cudaKernelNodeAttrValue* value) {
   if (attribute == cudaKernelNodeAttributeClusterDimension) node->shape.cluster = value->clusterDim.x;
   return cudaSuccess;
 }
@@ -181,7 +191,8 @@ cudaError_t cudaGraphKernelNodeSetAttribute(cudaGraphNode_t node, cudaKernelNode
 #if CUDART_VERSION < 13000
 #define cudaGraphAddDependencies cudaGraphAddDependencies_v2
 #endif
-cudaError_t cudaGraphAddDependencies(cudaGraph_t, const cudaGraphNode_t* from, const cudaGraphNode_t* to, const cudaGraphEdgeData* edge, size_t) {
+cudaError_t cudaGraphAddDependencies(cudaGraph_t, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                     const cudaGraphEdgeData* edge, size_t) {
   return call([&] { (*to)->edges.emplace_back((*from)->index, edge->type == cudaGraphDependencyTypeProgrammatic); });
 }
 
@@ -192,7 +203,8 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t graph, cudaStream_t) {
     for (const CUgraphNode_st& node : graph->nodes) {
       LaunchOrder order{gpu().launches++, first, std::vector<bool>(graph->nodes.size())};
       for (const auto& [from, overlaps] : node.edges) {
-        for (std::size_t n = 0; n < from; ++n) order.finished_at_start[n] = order.finished_at_start[n] || ancestors[from][n];
+        for (std::size_t n = 0; n < from; ++n)
+          order.finished_at_start[n] = order.finished_at_start[n] || ancestors[from][n];
         if (!overlaps) order.finished_at_start[from] = true;
       }
       order.finished_after_wait = order.finished_at_start;

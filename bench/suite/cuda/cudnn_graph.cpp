@@ -93,7 +93,8 @@ struct Graph {
                           .set(CUDNN_ATTR_POINTWISE_MATH_PREC, CUDNN_TYPE_DATA_TYPE, std::vector{CUDNN_DATA_FLOAT})
                           .finished();
     Node operation(CUDNN_BACKEND_OPERATION_POINTWISE_DESCRIPTOR);
-    operation.link(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, {form}).link(CUDNN_ATTR_OPERATION_POINTWISE_XDESC, {x});
+    operation.link(CUDNN_ATTR_OPERATION_POINTWISE_PW_DESCRIPTOR, {form})
+        .link(CUDNN_ATTR_OPERATION_POINTWISE_XDESC, {x});
     if (b != nullptr) operation.link(CUDNN_ATTR_OPERATION_POINTWISE_BDESC, {*b});
     operations.push_back(operation.link(CUDNN_ATTR_OPERATION_POINTWISE_YDESC, {y}).finished());
   }
@@ -121,27 +122,29 @@ constexpr std::array kNames{
 
 Graph graph_of(const GraphConvolution& c) {
   const int64_t padding = (c.weights.shape.time - 1) * c.dilation / 2;
-  const Node form = Node(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
-                        .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, std::vector{CUDNN_DATA_FLOAT})
-                        .set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, std::vector{CUDNN_CROSS_CORRELATION})
-                        .set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, {2})
-                        .set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, {0, padding})
-                        .set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, {0, padding})
-                        .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, {1, c.dilation})
-                        .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, {1, 1})
-                        .finished();
+  const Node form =
+      Node(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR)
+          .set(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, std::vector{CUDNN_DATA_FLOAT})
+          .set(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, std::vector{CUDNN_CROSS_CORRELATION})
+          .set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, {2})
+          .set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, {0, padding})
+          .set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, {0, padding})
+          .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, {1, c.dilation})
+          .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, {1, 1})
+          .finished();
   const Names& names = kNames.at(static_cast<int>(c.direction));
   const bool fused = c.bias.data != nullptr;
   Graph graph;
   const Node product = graph.tensor(c.y, /*stored=*/!fused);
-  graph.operations.push_back(Node(names.operation)
-                                 .set(names.alpha, CUDNN_TYPE_FLOAT, std::vector{1.0F})
-                                 .set(names.beta, CUDNN_TYPE_FLOAT, std::vector{c.write == Write::accumulate ? 1.0F : 0.0F})
-                                 .link(names.form, {form})
-                                 .link(names.x, {graph.tensor(c.x)})
-                                 .link(names.weights, {graph.tensor(c.weights)})
-                                 .link(names.y, {product})
-                                 .finished());
+  graph.operations.push_back(
+      Node(names.operation)
+          .set(names.alpha, CUDNN_TYPE_FLOAT, std::vector{1.0F})
+          .set(names.beta, CUDNN_TYPE_FLOAT, std::vector{c.write == Write::accumulate ? 1.0F : 0.0F})
+          .link(names.form, {form})
+          .link(names.x, {graph.tensor(c.x)})
+          .link(names.weights, {graph.tensor(c.weights)})
+          .link(names.y, {product})
+          .finished());
   if (!fused) return graph;
   const Node bias = graph.tensor(c.bias), sum = graph.tensor(c.y, /*stored=*/false);
   graph.add_pointwise(CUDNN_POINTWISE_ADD, product, &bias, sum);
@@ -177,7 +180,8 @@ Calls calls_of(Arena& memory, cudnnHandle_t handle, const Graph& graph, const No
 }  // namespace
 
 std::vector<Calls> graph_engines(Arena& memory, const GraphConvolution& convolution) try {
-  cudnnHandle_t handle = cudnn(convolution.direction == GraphConvolution::Direction::weight_gradient ? Lane::side : Lane::main);
+  cudnnHandle_t handle =
+      cudnn(convolution.direction == GraphConvolution::Direction::weight_gradient ? Lane::side : Lane::main);
   const Graph graph = graph_of(convolution);
   const Node operations = Node(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR)
                               .set(kGraphHandle, CUDNN_TYPE_HANDLE, std::vector{handle})
@@ -188,7 +192,8 @@ std::vector<Calls> graph_engines(Arena& memory, const GraphConvolution& convolut
                               .set(CUDNN_ATTR_ENGINEHEUR_MODE, CUDNN_TYPE_HEUR_MODE, std::vector{CUDNN_HEUR_MODE_A})
                               .finished();
   std::vector<Calls> engines;
-  for (const Node& configuration : heuristics.children(CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR, 64)) {
+  for (const Node& configuration :
+       heuristics.children(CUDNN_ATTR_ENGINEHEUR_RESULTS, CUDNN_BACKEND_ENGINECFG_DESCRIPTOR, 64)) {
     if (std::ssize(engines) == kMostEngines) break;
     if (!convolution.tensor_cores && rounds_inputs(configuration)) continue;
     try {
@@ -197,7 +202,8 @@ std::vector<Calls> graph_engines(Arena& memory, const GraphConvolution& convolut
       continue;
     }
   }
-  if (std::getenv("WS_VERBOSE")) fmt::print(stderr, "graph engines {}: {}\n", static_cast<int>(convolution.direction), engines.size());
+  if (std::getenv("WS_VERBOSE"))
+    fmt::print(stderr, "graph engines {}: {}\n", static_cast<int>(convolution.direction), engines.size());
   return engines;
 } catch (const Declined&) {
   return {};

@@ -15,7 +15,8 @@ std::vector<float> swap_leading_axes(const std::vector<float>& values, int outer
   return swapped;
 }
 
-/// cuDNN keeps a matrix for each gate, [hidden, inputs] and then [hidden, hidden], and a bias for the first, or for both.
+/// cuDNN keeps a matrix for each gate, [hidden, inputs] and then [hidden, hidden], and a bias for the first, or for
+/// both.
 void copy_lstm_weights(Device& device, const Lstm& op, cudnnRNNDescriptor_t rnn, std::span<std::byte> space) {
   const auto matrix_form = make(cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor);
   const auto bias_form = make(cudnnCreateTensorDescriptor, cudnnDestroyTensorDescriptor);

@@ -82,7 +82,8 @@ Calls convolve_forward(Arena& memory, const Convolution& c, const Image& bias,
     return cudnnGetConvolutionForwardWorkspaceSize(cudnn(), x.form(), c.filter.get(), c.form.get(), y.form(), algorithm,
                                                    bytes);
   };
-  std::vector<Calls> choices = graph_engines(memory, {Direction::forward, x, c.weights.value, y, c.dilation, c.tensor_cores, bias});
+  std::vector<Calls> choices =
+      graph_engines(memory, {Direction::forward, x, c.weights.value, y, c.dilation, c.tensor_cores, bias});
   for (const auto& way : offered(memory, CUDNN_CONVOLUTION_FWD_ALGO_COUNT, size_of)) {
     choices.emplace_back([=] {
       check(cudnnConvolutionForward(cudnn(), &kOne, x.form(), x.data, c.filter.get(), c.weights.value.data,
@@ -109,7 +110,8 @@ Calls convolve_input_gradient(Arena& memory, const Convolution& c, Write write) 
     return cudnnGetConvolutionBackwardDataWorkspaceSize(cudnn(), c.filter.get(), dy.form(), c.form.get(), dx.form(),
                                                         algorithm, bytes);
   };
-  std::vector<Calls> choices = graph_engines(memory, {Direction::input_gradient, dx, c.weights.value, dy, c.dilation, c.tensor_cores, {}, write});
+  std::vector<Calls> choices = graph_engines(
+      memory, {Direction::input_gradient, dx, c.weights.value, dy, c.dilation, c.tensor_cores, {}, write});
   for (const auto& way : offered(memory, CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT, size_of)) {
     choices.emplace_back([=] {
       check(cudnnConvolutionBackwardData(cudnn(), &kOne, c.filter.get(), c.weights.value.data, dy.form(), dy.data,
@@ -127,7 +129,8 @@ Calls convolve_weight_gradient(Arena& memory, const Convolution& c) {
     return cudnnGetConvolutionBackwardFilterWorkspaceSize(cudnn(), x.form(), dy.form(), c.form.get(), c.filter.get(),
                                                           algorithm, bytes);
   };
-  std::vector<Calls> choices = graph_engines(memory, {Direction::weight_gradient, x, c.weights.gradient, dy, c.dilation, c.tensor_cores});
+  std::vector<Calls> choices =
+      graph_engines(memory, {Direction::weight_gradient, x, c.weights.gradient, dy, c.dilation, c.tensor_cores});
   for (const auto& way : offered(memory, CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT, size_of)) {
     choices.emplace_back([=] {
       check(cudnnConvolutionBackwardFilter(cudnn(Lane::side), &kOne, x.form(), x.data, dy.form(), dy.data, c.form.get(),
@@ -136,7 +139,8 @@ Calls convolve_weight_gradient(Arena& memory, const Convolution& c) {
     });
   }
   std::vector<Calls> joined(choices.size());
-  std::ranges::transform(choices, joined.begin(), [](const Calls& calls) { return in_turn({fork_side, calls, join_side}); });
+  std::ranges::transform(choices, joined.begin(),
+                         [](const Calls& calls) { return in_turn({fork_side, calls, join_side}); });
   return choices[fastest_index(joined)];
 }
 
@@ -212,9 +216,13 @@ void CudnnLayer::convolve(const std::string& name, const Dual& x, const Dual& y,
   const int taps = static_cast<int>(operands_.at(name + ".weights").shape[0]), padding = (taps - 1) * dilation;
   if (padding % 2 != 0) throw Declined("it pads both ends alike");
   // A filter is laid out as `out` images of `taps` steps. Ours is [taps, in, out].
-  Convolution c{x, parameter(name + ".weights", {out, taps, in}, {1, in * out, out}), y,
+  Convolution c{x,
+                parameter(name + ".weights", {out, taps, in}, {1, in * out, out}),
+                y,
                 make(cudnnCreateFilterDescriptor, cudnnDestroyFilterDescriptor),
-                make(cudnnCreateConvolutionDescriptor, cudnnDestroyConvolutionDescriptor), dilation, settings_.math != CUDNN_FMA_MATH};
+                make(cudnnCreateConvolutionDescriptor, cudnnDestroyConvolutionDescriptor),
+                dilation,
+                settings_.math != CUDNN_FMA_MATH};
   check(cudnnSetFilter4dDescriptor(c.filter.get(), CUDNN_DATA_FLOAT, settings_.layout, out, in, 1, taps));
   check(cudnnSetConvolution2dDescriptor(c.form.get(), 0, padding / 2, 1, 1, 1, dilation, CUDNN_CROSS_CORRELATION,
                                         CUDNN_DATA_FLOAT));

@@ -41,8 +41,8 @@ std::shared_ptr<CUgraph_st> capture(const Calls& calls) {
   return {graph, cudaGraphDestroy};
 }
 
-/// One graph holds twenty repeats and the GPU's own clock times it, since the host cannot launch a tiny graph as fast as
-/// the GPU runs it. The least of three is enough to choose by.
+/// One graph holds twenty repeats and the GPU's own clock times it, since the host cannot launch a tiny graph as fast
+/// as the GPU runs it. The least of three is enough to choose by.
 double burst_milliseconds(const Calls& calls) {
   const Entry burst = replayed([&] {
     for (int call = 0; call < 20; ++call) calls();

@@ -1,5 +1,5 @@
-// Where a step's time goes on a GPU. Launches overlap, so one that is timed alone says little. Instead the main chain is
-// timed up to each of its launches, and a launch's time is what it adds.
+// Where a step's time goes on a GPU. Launches overlap, so one that is timed alone says little. Instead the main chain
+// is timed up to each of its launches, and a launch's time is what it adds.
 
 #include <fmt/core.h>
 
