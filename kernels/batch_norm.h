@@ -31,15 +31,16 @@ struct BatchNorm {
   /// Settles one column's statistics from Σ(x - x₀) and Σ(x - x₀)², where x₀ is the first row. The shift keeps a large
   /// mean from cancelling the variance's digits. The sums are not used outside training.
   WATTSPLIT_PORTABLE void settle(int column, float sum, float sum_of_squares) const {
-    float variance = running_variance[column];
-    mean[column] = running_mean[column];
+    const float old_mean = running_mean[column], old_variance = running_variance[column];
+    float centre = old_mean, variance = old_variance;
     if (training) {
       const auto rows = static_cast<float>(x.rows);
       variance = fmaxf(sum_of_squares / rows - (sum / rows) * (sum / rows), 0);
-      mean[column] = x.at(0, column) + sum / rows;
-      running_mean[column] += (1 - momentum) * (mean[column] - running_mean[column]);
-      running_variance[column] += (1 - momentum) * (variance * rows / fmaxf(rows - 1, 1) - running_variance[column]);
+      centre = x.at(0, column) + sum / rows;
+      running_mean[column] = old_mean + (1 - momentum) * (centre - old_mean);
+      running_variance[column] = old_variance + (1 - momentum) * (variance * rows / fmaxf(rows - 1, 1) - old_variance);
     }
+    mean[column] = centre;
     inverse_deviation[column] = 1 / sqrtf(variance + epsilon);
   }
 };

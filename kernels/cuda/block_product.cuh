@@ -94,9 +94,10 @@ class BlockProduct {
   __device__ void start_chunk(bool of_b, int chunk) const {
     const Operand& operand = of_b ? product_.b : product_.a;
     const Span depth = depth_of(chunk), across = of_b ? columns() : rows();
-    const bool along = operand.lines_along_depth;
-    if (depth.count > 0)
-      start_tile(operand, group_, along ? across : depth, along ? depth : across, buffer(of_b, chunk));
+    if (depth.count <= 0) return;
+    Span lines = depth, within = across;
+    if (operand.lines_along_depth) lines = across, within = depth;
+    start_tile(operand, group_, lines, within, buffer(of_b, chunk));
   }
 
   __device__ Warp warp() const {
@@ -116,10 +117,10 @@ class BlockProduct {
   __device__ void multiply_chunk(int chunk, WarpSums& sums) const {
     const Warp mine = warp();
     if (mine.layer >= tiling().warps_deep) return;
-    const Panel a = panel(false, chunk, mine.row), b = panel(true, chunk, mine.column);
     const bool flipped = tiling().flipped;
-    multiply_panels(tiling().shape, product_.arithmetic, Panel(flipped ? b : a), Panel(flipped ? a : b),
-                    mine.layer * kSlabDepth, depth_of(chunk).count, tiling().warps_deep * kSlabDepth, sums);
+    multiply_panels(tiling().shape, product_.arithmetic, panel(flipped, chunk, flipped ? mine.column : mine.row),
+                    panel(!flipped, chunk, flipped ? mine.row : mine.column), mine.layer * kSlabDepth,
+                    depth_of(chunk).count, tiling().warps_deep * kSlabDepth, sums);
   }
 
   /// The threads take the tile's columns in turn, and those that share one divide its depth.

@@ -99,9 +99,9 @@ std::optional<Halo> PlannedPass::halo() const {
   const int rows = product->tiled.tiling.rows, apart = std::abs(a.dilation), span = (a.taps - 1) * apart;
   const int first = std::min(a.offset, a.offset + (a.taps - 1) * a.dilation);
   if (first > 0 || first + span < 0) return {};
-  if (apart <= rows || a.taps == 1) return Halo{first, rows + span, Divisor(rows + span), 0};
-  if (first % apart != 0) return {};
-  return Halo{first, a.taps * rows, Divisor(rows), apart};
+  if (apart <= rows || a.taps == 1) return Halo{first, rows + span};
+  if (first % apart != 0 || a.taps * rows > Halo::kMostRows) return {};
+  return Halo{first, a.taps * rows, apart - rows, ceil_div(1 << Halo::kShift, rows)};
 }
 
 bool PlannedPass::try_stage(const PlannedStage& stage) {

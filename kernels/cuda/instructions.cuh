@@ -46,6 +46,14 @@ __device__ inline float logistic_base2(float x) {
   return x;
 }
 
+/// Counts 0, 1, … `last`, 0, … across blocks. Whoever draws a ticket sees all that was written before the earlier ones
+/// were drawn.
+__device__ inline unsigned draw_ticket(unsigned* counter, unsigned last) {
+  unsigned ticket = 0;
+  asm volatile("atom.acq_rel.gpu.global.inc.u32 %0, [%1], %2;" : "=r"(ticket) : "l"(counter), "r"(last) : "memory");
+  return ticket;
+}
+
 __device__ inline uint32_t shared_address(const void* pointer) {
   return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
 }

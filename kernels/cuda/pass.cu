@@ -46,13 +46,8 @@ __device__ void dispatch(const Pass& pass, const Stage& stage, const Region& reg
 /// to 0 with the last block, ready for the next step.
 __device__ bool is_last_block(unsigned* ticket, int blocks) {
   __syncthreads();
-  bool last = false;
-  if (threadIdx.x == 0) {
-    __threadfence();  // The block's results are visible before its ticket is.
-    last = atomicInc(ticket, blocks - 1) == static_cast<unsigned>(blocks - 1);
-    if (last) __threadfence();
-  }
-  return __syncthreads_or(last);
+  const unsigned last = blocks - 1;
+  return __syncthreads_or(threadIdx.x == 0 && draw_ticket(ticket, last) == last);
 }
 
 __global__ void __launch_bounds__(kPassThreads, 2) pass_kernel(const __grid_constant__ Pass pass) {

@@ -21,13 +21,18 @@ constexpr int kMostStages = 40;
 /// Shared memory for a sum's exchange among a block's threads.
 constexpr int kSumBytes = 4 * kPassThreads * sizeof(Pair);
 
-/// The rows that a block's convolution reads: `count` in all, in `length` after `length`, each stretch `apart` from the
-/// last and the first `offset` from the block's own.
+/// The rows that a block's convolution reads: `count` in all, the first `offset` from the block's own. With a large
+/// dilation they lie in stretches, with a `gap` after each.
 struct Halo {
+  static constexpr int kMostRows = 2048, kShift = 20;
+
   int offset = 0;
   int count = 0;
-  Divisor length;
-  int apart = 0;
+  int gap = 0;
+  int reciprocal = 0;  ///< 2^kShift over the length of a stretch, rounded up.
+
+  /// How far the `index`-th is from the block's first row.
+  WATTSPLIT_PORTABLE int row(int index) const { return offset + index + (index * reciprocal >> kShift) * gap; }
 };
 
 /// The argument of the kernel. The tables are in global memory, and each block copies what it needs to shared memory.

@@ -103,7 +103,7 @@ class StageTable {
     if (stage.merges) return;
     extend_name(description, planned.name);
     description.variants.insert(fmt::format("{} in {}", planned.name, stage.in_quads ? "quads" : "floats"));
-    if (stage.with_halo) description.variants.insert(pass_->halo.apart > 0 ? "halo in stretches" : "halo");
+    if (stage.with_halo) description.variants.insert(pass_->halo.gap > 0 ? "halo in stretches" : "halo");
   }
 
   /// A scalar is loaded as one, whatever the rest does.

@@ -165,18 +165,23 @@ __device__ inline Pair add_partials(const Pass& pass, const Pair* column, int st
                                     const float* origin) {
   constexpr int kBatch = 16;
   const float from = origin != nullptr ? *in_global_memory(origin) : 0;
+  const int last = pass.row_tiles - 1;
+  const auto usual_rows = static_cast<float>(pass.tile_rows),
+             last_rows = static_cast<float>(pass.rows - last * pass.tile_rows);
+  const Pair* next = held(column + lane * stride);
   Pair total{};
 #pragma unroll 1
-  for (int first = lane; first < pass.row_tiles; first += kBatch * lanes) {
+  for (int first = lane; first <= last; first += kBatch * lanes) {
     Pair loaded[kBatch];
 #pragma unroll
-    for (int n = 0; n < kBatch; ++n)
-      loaded[n] = in_global_memory(column)[min(first + n * lanes, pass.row_tiles - 1) * stride];
+    for (int n = 0; n < kBatch; ++n, next += lanes * stride) {
+      loaded[n] = {from, 0};  // That adds nothing.
+      if (first + n * lanes <= last) loaded[n] = *next;
+    }
 #pragma unroll
     for (int n = 0; n < kBatch; ++n) {
-      const int rows = min(pass.tile_rows, pass.rows - (first + n * lanes) * pass.tile_rows);
-      const float shift = loaded[n].first - from, sum = static_cast<float>(rows) * shift;
-      if (rows > 0) total += origin != nullptr ? Pair{sum, fmaf(sum, shift, loaded[n].second)} : loaded[n];
+      const float shift = loaded[n].first - from, sum = (first + n * lanes == last ? last_rows : usual_rows) * shift;
+      total += origin != nullptr ? Pair{sum, fmaf(sum, shift, loaded[n].second)} : loaded[n];
     }
   }
   return total;

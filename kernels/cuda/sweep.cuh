@@ -72,16 +72,19 @@ class Sweep {
   /// Where there is no such row they read another, since a branch would part them.
   template <int Batch, class Load, class Use>
   __device__ void for_each_row(const Load& load, const Use& use) const {
-    const int count = with_halo_ ? pass_.halo.count : own_rows_;
+    const Halo halo = with_halo_ ? pass_.halo : Halo{0, own_rows_};
+    const auto all_rows = static_cast<unsigned>(pass_.rows);
 #pragma unroll 1
-    for (int first = lane; first < count; first += Batch * lanes_) {
+    for (int first = lane; first < halo.count; first += Batch * lanes_) {
+      const int spare = with_halo_ ? top_ : top_ + first;
       decltype(load(0)) loaded[Batch];
       int rows[Batch];
 #pragma unroll
       for (int n = 0; n < Batch; ++n) {
-        const int index = first + n * lanes_;
-        rows[n] = index < count ? row_at(index) : -1;
-        loaded[n] = load(rows[n] >= 0 ? rows[n] : with_halo_ ? top_ : top_ + first);
+        const int index = first + n * lanes_, row = top_ + halo.row(index);
+        const bool exists = (index < halo.count) & (static_cast<unsigned>(row) < all_rows);
+        rows[n] = exists ? row : -1;
+        loaded[n] = load(exists ? row : spare);
       }
 #pragma unroll
       for (int n = 0; n < Batch; ++n) {
@@ -91,14 +94,6 @@ class Sweep {
   }
 
  private:
-  /// Negative outside the matrix.
-  __device__ int row_at(int index) const {
-    if (!with_halo_) return top_ + index;
-    const auto [stretch, within] = pass_.halo.length.divide(index);
-    const int row = top_ + pass_.halo.offset + stretch * pass_.halo.apart + within;
-    return row < pass_.rows ? row : -1;
-  }
-
   const Pass& pass_;
   int top_;
   int own_rows_;

@@ -22,7 +22,14 @@ struct Panel {
   int across_stride;
   int depth_stride;
 
-  __device__ float at(int across, int depth) const { return data[across * across_stride + depth * depth_stride]; }
+  __device__ Panel from(int across, int depth) const {
+    return {data + across * across_stride + depth * depth_stride, across_stride, depth_stride};
+  }
+  /// In bytes, since an address then takes one addition and no shift.
+  __device__ float at(int across, int depth) const {
+    const int offset = across * (4 * across_stride) + depth * (4 * depth_stride);
+    return *reinterpret_cast<const float*>(reinterpret_cast<const char*>(data) + offset);
+  }
 };
 
 using WarpSums = float[kMostPieces][4];
@@ -86,30 +93,28 @@ struct Fragment<Arithmetic::split, Count> {
   }
 };
 
+/// The panels begin at the lane's own first values.
 template <Arithmetic How, int Down, int Across>
-__device__ void multiply_slab(const Panel& a, const Panel& b, int k, WarpSums& sums) {
-  const int g = threadIdx.x % kWarp / 4, t = threadIdx.x % 4;
+__device__ void multiply_slab(const Panel& a, const Panel& b, WarpSums& sums) {
   if constexpr (How == Arithmetic::plain) {
     // The same sums without tensor cores, so each lane needs all the depths of its own rows and columns.
 #pragma unroll 4
-    for (int depth = k; depth < k + kSlabDepth; ++depth) {
+    for (int depth = 0; depth < kSlabDepth; ++depth) {
 #pragma unroll
       for (int n = 0; n < 4 * Down * Across; ++n) {
         const int piece = n / 4;
         sums[piece][n % 4] +=
-            a.at(piece / Across * 16 + n % 4 / 2 * 8 + g, depth) * b.at(piece % Across * 8 + 2 * t + n % 2, depth);
+            a.at(piece / Across * 16 + n % 4 / 2 * 8, depth) * b.at(piece % Across * 8 + n % 2, depth);
       }
     }
   } else {
     Fragment<How, 4> of_a[Down];
     Fragment<How, 2> of_b[Across];
 #pragma unroll
-    for (int i = 0; i < Down; ++i) {
-      const int row = 16 * i + g;
-      of_a[i].set({a.at(row, k + t), a.at(row + 8, k + t), a.at(row, k + t + 4), a.at(row + 8, k + t + 4)}, true);
-    }
+    for (int i = 0; i < Down; ++i)
+      of_a[i].set({a.at(16 * i, 0), a.at(16 * i + 8, 0), a.at(16 * i, 4), a.at(16 * i + 8, 4)}, true);
 #pragma unroll
-    for (int j = 0; j < Across; ++j) of_b[j].set({b.at(8 * j + g, k + t), b.at(8 * j + g, k + t + 4)}, false);
+    for (int j = 0; j < Across; ++j) of_b[j].set({b.at(8 * j, 0), b.at(8 * j, 4)}, false);
 #pragma unroll
     for (int piece = 0; piece < Down * Across; ++piece)
       of_a[piece / Across].multiply(of_b[piece % Across], sums[piece]);
@@ -132,9 +137,14 @@ __device__ inline void multiply_panels(int shape, Arithmetic arithmetic, const P
                                        int end, int step, WarpSums& sums) {
   with_shape(shape, [&](auto down, auto across) {
     const auto all_slabs = [&](auto how) {
-#pragma unroll 1
-      for (int k = first; k < end; k += step)
-        multiply_slab<decltype(how)::value, decltype(down)::value, decltype(across)::value>(a, b, k, sums);
+      constexpr bool kPlain = decltype(how)::value == Arithmetic::plain;
+      const int g = threadIdx.x % kWarp / 4, t = threadIdx.x % 4;
+      Panel next_a = a.from(g, first + (kPlain ? 0 : t)), next_b = kPlain ? b.from(2 * t, first) : b.from(g, first + t);
+      // Small shapes have too little in one slab to hide its latency.
+      [[maybe_unused]] constexpr int kSlabsAtOnce = kPlain || decltype(down)::value > 1 ? 1 : 2;
+#pragma unroll kSlabsAtOnce
+      for (int k = first; k < end; k += step, next_a = next_a.from(0, step), next_b = next_b.from(0, step))
+        multiply_slab<decltype(how)::value, decltype(down)::value, decltype(across)::value>(next_a, next_b, sums);
     };
     if constexpr (kHasTensorCores) {
       if (arithmetic == Arithmetic::split) return all_slabs(std::integral_constant<Arithmetic, Arithmetic::split>());

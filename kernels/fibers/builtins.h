@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <numbers>
 #include <span>
+#include <utility>
 
 #include "kernels/precision.h"
 
@@ -68,7 +69,6 @@ using std::isnan;
 inline void __syncthreads() { fibers::block_barrier(false); }
 inline bool __syncthreads_or(bool vote) { return fibers::block_barrier(vote); }
 inline void __syncwarp() { fibers::shuffle(0, 0); }
-inline void __threadfence() {}
 
 inline float __shfl_xor_sync(unsigned /*mask*/, float value, int flipped) {
   return fibers::shuffle(value, (threadIdx.x % 32) ^ flipped);
@@ -76,12 +76,6 @@ inline float __shfl_xor_sync(unsigned /*mask*/, float value, int flipped) {
 
 inline float __shfl_sync(unsigned /*mask*/, float value, int lane, int width) {
   return fibers::shuffle(value, threadIdx.x % 32 / width * width + lane);
-}
-
-inline unsigned atomicInc(unsigned* counter, unsigned limit) {
-  const unsigned old = *counter;
-  *counter = old >= limit ? 0 : old + 1;
-  return old;
 }
 
 inline uint32_t __float_as_uint(float value) { return std::bit_cast<uint32_t>(value); }
@@ -107,6 +101,10 @@ T* held(T* pointer) {
 
 inline void await_inputs(bool /*start_next*/ = true) {}
 inline float logistic_base2(float x) { return 1 / (1 + std::exp2(x)); }
+
+inline unsigned draw_ticket(unsigned* counter, unsigned last) {
+  return std::exchange(*counter, *counter >= last ? 0 : *counter + 1);
+}
 
 template <class T>
 T* in_global_memory(T* pointer) {

@@ -256,19 +256,17 @@ class Team {
       lane.has_waited = true;
     } else if (instruction.name == "mapa") {
       value(0) = static_cast<uint32_t>(value(1)) + (value(2) << kBlockShift);
-    } else if (instruction.name == "membar") {
-      fenced_ = true;
     } else {
       value(0) = take_ticket(warp, value(1) + value(2), value(3));
     }
   }
 
-  /// atom.inc. After a fence, it orders what the block did before its last barrier ahead of those who draw later.
+  /// atom.acq_rel.inc orders what the block did before its last barrier ahead of those who draw later.
   uint32_t take_ticket(const Warp& warp, uint64_t address, uint32_t limit) {
     const auto [memory, offset] = find(warp, Space::global, address);
     auto& ticket = *reinterpret_cast<uint32_t*>(memory->data() + offset);
     for (const auto& [team, barriers] : (*tickets_)[address]) ticket_holders_[team] = barriers;
-    if (fenced_) (*tickets_)[address][number_] = warp.passed;
+    (*tickets_)[address][number_] = warp.passed;
     return std::exchange(ticket, ticket >= limit ? 0 : ticket + 1);
   }
 
@@ -281,7 +279,6 @@ class Team {
   std::vector<Warp> warps_;
   std::map<int, bool> votes_;
   std::vector<int> ticket_holders_;
-  bool fenced_ = false;
 };
 
 Interpreter::Interpreter(Assembly assembly) : assembly_(std::move(assembly)) {
@@ -290,11 +287,11 @@ Interpreter::Interpreter(Assembly assembly) : assembly_(std::move(assembly)) {
                                           {"bar", Kind::meeting},  {"barrier", Kind::meeting},
                                           {"shfl", Kind::meeting}, {"mma", Kind::meeting},
                                           {"cp", Kind::other},     {"griddepcontrol", Kind::other},
-                                          {"mapa", Kind::other},   {"membar", Kind::other}};
+                                          {"mapa", Kind::other}};
   for (const Instruction& i : assembly_.code) {
-    Kind kind = kinds.contains(i.name)             ? kinds.at(i.name)
-                : i.name == "atom" && i.has("inc") ? Kind::other
-                                                   : Kind::arithmetic;
+    Kind kind = kinds.contains(i.name)                                 ? kinds.at(i.name)
+                : i.name == "atom" && i.has("inc") && i.has("acq_rel") ? Kind::other
+                                                                       : Kind::arithmetic;
     if (i.name == "cp" && i.has("global")) kind = Kind::start_copy;
     const Space space = i.has("shared")                    ? Space::shared
                         : i.has("shared::cluster")         ? Space::cluster
