@@ -14,12 +14,14 @@ namespace {
 struct Difference {
   double error = 0;
   double size = 0;
+  double count = 0;
 
   /// A padded window's targets are NaN, and a training that diverges does so on both devices.
   void add(float actual, float expected, double against) {
     if (!std::isfinite(expected)) return;
     error += (double{actual} - expected) * (double{actual} - expected);
     size += against * against;
+    ++count;
   }
   double relative() const { return std::sqrt(error / (size + 1e-60)); }
 };
@@ -56,8 +58,30 @@ std::vector<float> download(Device& device, const View& view) {
   return device.download(view.data, (view.rows - 1) * view.stride + view.columns);
 }
 
-/// Buffers are reused, so only the results that no later kernel overwrites can be compared. A kernel's results count as
-/// one vector, since a small one may be all rounding, as a bias's gradient before batch norm is.
+Difference compare(Device& device, Mirror& mirror, const View& view) {
+  const std::vector<float> actual = download(device, view);
+  const auto* expected = static_cast<const float*>(mirror.twin_of(view.data));
+  Difference difference;
+  for (int64_t row = 0; row < view.rows; ++row) {
+    for (int64_t i = row * view.stride; i < row * view.stride + view.columns; ++i)
+      difference.add(actual[i], expected[i], expected[i]);
+  }
+  return difference;
+}
+
+/// The worst of one kernel's results. One may be all rounding, as a bias's gradient before batch norm is, so its values
+/// count as no less than a thousandth of the others'.
+double worst_of(std::vector<Difference> differences) {
+  double largest_square = 0, worst = 0;
+  for (const Difference& one : differences) largest_square = std::max(largest_square, one.size / std::max(one.count, 1.0));
+  for (Difference& one : differences) {
+    one.size += 1e-6 * largest_square * one.count;
+    worst = std::isnan(one.relative()) ? INFINITY : std::max(worst, one.relative());
+  }
+  return worst;
+}
+
+/// Buffers are reused, so only the results that no later kernel overwrites can be compared.
 std::optional<std::string> compare_results(Device& device, Mirror& mirror, std::vector<Kernel> kernels,
                                            const Tolerances& tolerances) {
   const auto first_gradient = std::ranges::find_if(kernels, is_gradient) - kernels.begin();
@@ -65,22 +89,16 @@ std::optional<std::string> compare_results(Device& device, Mirror& mirror, std::
   std::optional<std::string> first_fault;
   for (auto n = std::ssize(kernels) - 1; n >= 0; --n) {
     const Operands operands(kernels[n]);
-    Difference difference;
+    std::vector<Difference> differences;
     for (const View& view : operands.results) {
-      if (std::ranges::any_of(overwritten, [&](const View& later) { return overlap(view, later); })) continue;
-      if (std::holds_alternative<Update>(kernels[n])) continue;
-      const std::vector<float> actual = download(device, view);
-      const auto* expected = static_cast<const float*>(mirror.twin_of(view.data));
-      for (int64_t row = 0; row < view.rows; ++row) {
-        for (int64_t i = row * view.stride; i < row * view.stride + view.columns; ++i)
-          difference.add(actual[i], expected[i], expected[i]);
-      }
+      const bool survives = std::ranges::none_of(overwritten, [&](const View& later) { return overlap(view, later); });
+      if (survives && !std::holds_alternative<Update>(kernels[n])) differences.push_back(compare(device, mirror, view));
     }
-    for (const auto* views : {&operands.results, &operands.private_results})
-      overwritten.insert(overwritten.end(), views->begin(), views->end());
-    if (difference.relative() <= (n < first_gradient ? tolerances.forward : tolerances.backward)) continue;
-    first_fault = fmt::format("the result of kernel {} of {} is off by {:.1e} of its size", n + 1, kernels.size(),
-                              difference.relative());
+    overwritten.append_range(operands.results);
+    overwritten.append_range(operands.private_results);
+    const double error = worst_of(differences);
+    if (error > (n < first_gradient ? tolerances.forward : tolerances.backward))
+      first_fault = fmt::format("the result of kernel {} of {} is off by {:.1e} of its size", n + 1, kernels.size(), error);
   }
   return first_fault;
 }

@@ -50,10 +50,6 @@ std::vector<Access> accesses_of(const PlannedProduct& product, const std::option
           {.view = op.column_sums, .writes = true, .by_rows = false}};
 }
 
-void append(std::vector<Access>& all, const std::vector<Access>& more) {
-  all.insert(all.end(), more.begin(), more.end());
-}
-
 /// Going back from the product, a stage whose result is wanted with a halo wants its own inputs with one.
 void spread_halo(std::vector<PlannedStage>& stages, const Access& input) {
   std::vector<Access> wanted{input};
@@ -81,15 +77,15 @@ bool PlannedPass::has_room() const { return before.size() + after.size() + tail.
 
 std::vector<Access> PlannedPass::body_accesses() const {
   std::vector<Access> all;
-  for (const PlannedStage& stage : before) append(all, stage.accesses);
-  if (product) append(all, accesses_of(*product, halo()));
-  for (const PlannedStage& stage : after) append(all, stage.accesses);
+  for (const PlannedStage& stage : before) all.append_range(stage.accesses);
+  if (product) all.append_range(accesses_of(*product, halo()));
+  for (const PlannedStage& stage : after) all.append_range(stage.accesses);
   return all;
 }
 
 std::vector<Access> PlannedPass::tail_accesses() const {
   std::vector<Access> all;
-  for (const PlannedStage& stage : tail) append(all, stage.is_sum() ? stage.tail_accesses : stage.accesses);
+  for (const PlannedStage& stage : tail) all.append_range(stage.is_sum() ? stage.tail_accesses : stage.accesses);
   return all;
 }
 
@@ -113,7 +109,7 @@ bool PlannedPass::try_stage(const PlannedStage& stage) {
   }
   std::vector<Access> all = body_accesses();
   const std::size_t first_new = all.size();
-  append(all, stage.accesses);
+  all.append_range(stage.accesses);
   if (!all_stay_within_blocks(all, first_new, strips() > 1)) return false;
   (product ? after : before).push_back(stage);
   if (stage.is_sum()) tail.push_back(stage);

@@ -89,7 +89,7 @@ class StageTable {
     stage.barrier = conflict(accesses, unfinished_) || (planned.is_sum() && follows_sum_);
     follows_sum_ = planned.is_sum() || (follows_sum_ && !stage.barrier);
     if (stage.barrier) unfinished_.clear(), first_thread_ = 0;
-    unfinished_.insert(unfinished_.end(), accesses.begin(), accesses.end());
+    unfinished_.append_range(accesses);
     stage.first_thread = planned.is_sum() ? 0 : first_thread_;
     first_thread_ = (first_thread_ + round_up(stage.lanes * stage.across.value(), kWarp)) % kPassThreads;
 

@@ -131,8 +131,7 @@ void Plan::fork_deferred() {
 void Plan::join() {
   launch_waiting();
   launch_deferred();
-  to_join_.insert(to_join_.end(), branch_ends_.begin(), branch_ends_.end());
-  branch_ends_.clear();
+  to_join_.append_range(std::exchange(branch_ends_, {}));
 }
 
 float* Plan::temporary(std::size_t count) {
