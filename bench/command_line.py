@@ -23,14 +23,23 @@ def time_training_run(programs: Path, ours: Row, exported: Path, threads: int) -
     batch, steps, inputs, targets = (model.pop(key, 0) for key in ("batch", "steps", "inputs", "targets"))
     if kind == "default":  # It makes four channels of the mains.
         inputs -= 3
-    if task != "train" or kind not in ("cnn_bilstm", "dae", "mlstm", "default") or inputs not in INPUTS or targets > len(LOADS):
+    if (
+        task != "train"
+        or kind not in ("cnn_bilstm", "dae", "mlstm", "default")
+        or inputs not in INPUTS
+        or targets > len(LOADS)
+    ):
         return []
 
     def wattsplit(*words: object) -> None:
         subprocess.run([programs / "wattsplit", *map(str, words)], check=True, capture_output=True)
 
-    step, days = ("1min", 30) if kind == "default" else ("1h", 730)
-    home, spec, out = exported.with_name(f"home_{step}.csv"), exported.with_suffix(".json"), exported.with_suffix(".run")
+    step, days = ("1min", 30) if kind == "default" else ("30min", 730)
+    home, spec, out = (
+        exported.with_name(f"home_{step}.csv"),
+        exported.with_suffix(".json"),
+        exported.with_suffix(".run"),
+    )
     if not home.exists():
         wattsplit("simulate", "--days", days, "--step", step, "--out", home)
     source = {"file": home.name, "columns": {column: column for column in WEATHER + LOADS}}

@@ -141,8 +141,8 @@ class BlockProduct {
     const bool flipped = tiling().flipped;
     layer(tiling().warps_deep)[threadIdx.x] = column_sum;
     if (mine.layer >= tiling().warps_deep) return;
-    store_sums(tiling().shape, sums, layer(mine.layer) + mine.row * stride + mine.column, flipped ? 1 : stride,
-               flipped ? stride : 1);
+    store_sums(tiling().shape, product_.arithmetic, sums, layer(mine.layer) + mine.row * stride + mine.column,
+               flipped ? 1 : stride, flipped ? stride : 1);
   }
 
   /// On the way out a thread owns a quad of columns, in every so many rows.

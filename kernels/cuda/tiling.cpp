@@ -125,7 +125,7 @@ class Tiler {
   /// How long a warp keeps its scheduler busy with one slab: for each value that it loads, and each piece of 16 × 8.
   double slab_cycles(const WarpShape& shape) const {
     const double values = 4 * shape.down + 2 * shape.across, pieces = shape.down * shape.across;
-    if (arithmetic_ == Arithmetic::plain) return 12 + 4 * (2 * shape.down + 2 * shape.across) * 8 + 8 * pieces;
+    if (arithmetic_ == Arithmetic::plain) return 20 + 14 * (shape.down + shape.across) + 32 * pieces;
     return 12 + (arithmetic_ == Arithmetic::split ? 5 * values + 6 * pieces : 4 * values + pieces);
   }
 

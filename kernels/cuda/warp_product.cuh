@@ -26,9 +26,10 @@ struct Panel {
     return {data + across * across_stride + depth * depth_stride, across_stride, depth_stride};
   }
   /// In bytes, since an address then takes one addition and no shift.
-  __device__ float at(int across, int depth) const {
+  template <class T = float>
+  __device__ T at(int across, int depth) const {
     const int offset = across * (4 * across_stride) + depth * (4 * depth_stride);
-    return *reinterpret_cast<const float*>(reinterpret_cast<const char*>(data) + offset);
+    return *reinterpret_cast<const T*>(reinterpret_cast<const char*>(data) + offset);
   }
 };
 
@@ -93,18 +94,39 @@ struct Fragment<Arithmetic::split, Count> {
   }
 };
 
+/// Without tensor cores a lane needs every depth of its own rows and columns. It takes two neighbours in each piece, 2g
+/// and 2g + 1 of A and 2t and 2t + 1 of B, so that whichever way a panel lies, one load brings several values.
+template <int Pieces, int Side>
+struct FourDepths {
+  Quad lines[2 * Pieces];
+
+  __device__ explicit FourDepths(const Panel& panel) {
+    if (panel.depth_stride == 1) {
+#pragma unroll
+      for (int n = 0; n < 2 * Pieces; ++n) lines[n] = panel.at<Quad>(n / 2 * Side + n % 2, 0);
+      return;
+    }
+#pragma unroll
+    for (int n = 0; n < 4 * Pieces; ++n) {
+      const Floats<2> pair = Panel{panel.data, 1, panel.depth_stride}.at<Floats<2>>(n / 4 * Side, n % 4);
+      lines[n / 4 * 2].at[n % 4] = pair.at[0];
+      lines[n / 4 * 2 + 1].at[n % 4] = pair.at[1];
+    }
+  }
+};
+
 /// The panels begin at the lane's own first values.
 template <Arithmetic How, int Down, int Across>
 __device__ void multiply_slab(const Panel& a, const Panel& b, WarpSums& sums) {
   if constexpr (How == Arithmetic::plain) {
-    // The same sums without tensor cores, so each lane needs all the depths of its own rows and columns.
-#pragma unroll 4
-    for (int depth = 0; depth < kSlabDepth; ++depth) {
+#pragma unroll 1
+    for (int depth = 0; depth < kSlabDepth; depth += 4) {
+      const FourDepths<Down, 16> of_a(a.from(0, depth));
+      const FourDepths<Across, 8> of_b(b.from(0, depth));
 #pragma unroll
-      for (int n = 0; n < 4 * Down * Across; ++n) {
-        const int piece = n / 4;
-        sums[piece][n % 4] +=
-            a.at(piece / Across * 16 + n % 4 / 2 * 8, depth) * b.at(piece % Across * 8 + n % 2, depth);
+      for (int n = 0; n < 16 * Down * Across; ++n) {
+        const int k = n / (4 * Down * Across), piece = n / 4 % (Down * Across), v = n % 4;
+        sums[piece][v] += of_a.lines[piece / Across * 2 + v / 2].at[k] * of_b.lines[piece % Across * 2 + v % 2].at[k];
       }
     }
   } else {
@@ -139,7 +161,8 @@ __device__ inline void multiply_panels(int shape, Arithmetic arithmetic, const P
     const auto all_slabs = [&](auto how) {
       constexpr bool kPlain = decltype(how)::value == Arithmetic::plain;
       const int g = threadIdx.x % kWarp / 4, t = threadIdx.x % 4;
-      Panel next_a = a.from(g, first + (kPlain ? 0 : t)), next_b = kPlain ? b.from(2 * t, first) : b.from(g, first + t);
+      Panel next_a = kPlain ? a.from(2 * g, first) : a.from(g, first + t);
+      Panel next_b = kPlain ? b.from(2 * t, first) : b.from(g, first + t);
       // Small shapes have too little in one slab to hide its latency.
       [[maybe_unused]] constexpr int kSlabsAtOnce = kPlain || decltype(down)::value > 1 ? 1 : 2;
 #pragma unroll kSlabsAtOnce
@@ -157,15 +180,18 @@ __device__ inline void multiply_panels(int shape, Arithmetic arithmetic, const P
 }
 
 /// Writes the sums to a matrix in shared memory, whose strides run along the pieces' sides of 16 and of 8.
-__device__ inline void store_sums(int shape, const WarpSums& sums, float* corner, int stride_of_16, int stride_of_8) {
-  float* const mine = corner + threadIdx.x % kWarp / 4 * stride_of_16 + threadIdx.x % 4 * 2 * stride_of_8;
+__device__ inline void store_sums(int shape, Arithmetic arithmetic, const WarpSums& sums, float* corner,
+                                  int stride_of_16, int stride_of_8) {
+  const bool plain = arithmetic == Arithmetic::plain;
+  const int g = threadIdx.x % kWarp / 4, t = threadIdx.x % 4, to_second_row = (plain ? 1 : 8) * stride_of_16;
+  float* const mine = corner + (plain ? 2 * g : g) * stride_of_16 + 2 * t * stride_of_8;
   with_shape(shape, [&](auto down, auto across) {
     constexpr int kDown = decltype(down)::value, kAcross = decltype(across)::value;
 #pragma unroll
     for (int n = 0; n < 4 * kDown * kAcross; ++n) {
-      const int piece = n / 4;
-      mine[(piece / kAcross * 16 + n % 4 / 2 * 8) * stride_of_16 + (piece % kAcross * 8 + n % 2) * stride_of_8] =
-          sums[piece][n % 4];
+      const int piece = n / 4, v = n % 4;
+      mine[piece / kAcross * 16 * stride_of_16 + v / 2 * to_second_row + (piece % kAcross * 8 + v % 2) * stride_of_8] =
+          sums[piece][v];
     }
   });
 }
