@@ -224,7 +224,7 @@ std::string_view from_first_sign(std::string_view text) {
 /// From the first line on that is neither a comment nor the fence of a Markdown listing.
 std::string_view past_comments(std::string_view text) {
   while ((text = from_first_sign(text)).starts_with("//") || text.starts_with("```"))
-    text.remove_prefix(std::min(text.find('\n'), text.size()));
+    text.remove_prefix(std::min(text.find_first_of("\r\n"), text.size()));
   return text;
 }
 

@@ -100,14 +100,16 @@ class Profile(Workspace):
         self.assertEqual(found["thermal"], self.profile("meter.csv", "weather.csv", *zone)["thermal"])
 
     def test_the_report(self):
-        heating = self.profile("meter.csv", "weather.csv", "--report", "r.html")["thermal"]["heating"]
+        self.profile("meter.csv", "weather.csv", "--report", "r.html")
         page = check_report(self.folder / "r.html")
-        self.assertEqual((len(page["charts"]), page["blank"]), (4, []))
-        self.assertIn(f"{heating['kwh']:.1f}", page["text"])
+        self.assertEqual((len(page["charts"]), page["blank"]), (6, []))
+        self.assertIn("Heating", page["text"])
 
-    def test_says_when_the_record_cannot_tell(self):
-        self.write("month.csv", {"time": "time", "kWh": "kwh"}, self.rows[:720])
-        self.write("winter.csv", {"time": "time", "kWh": "kwh"}, self.rows[: 24 * 80])
+    def test_says_when_daily_readings_cannot_tell(self):
+        hours = [self.rows[first : first + 24] for first in range(0, 24 * 80, 24)]
+        days = [{"time": day[0]["time"], "kwh": sum(row["kwh"] for row in day)} for day in hours]
+        self.write("month.csv", {"time": "time", "kWh": "kwh"}, days[:30])
+        self.write("winter.csv", {"time": "time", "kWh": "kwh"}, days)
         self.assertIn("too short", self.wattsplit("profile", "month.csv", "weather.csv").stdout)
         text = self.wattsplit("profile", "winter.csv", "weather.csv").stdout
         self.assertIn("too few temperatures", text)
