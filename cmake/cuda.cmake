@@ -19,3 +19,12 @@ if(WATTSPLIT_CUDA AND CUDAToolkit_FOUND)
 else()
   message(STATUS "Building without CUDA (it needs the CUDA toolkit, 12.8 or later)")
 endif()
+
+# Keeps the PTX that nvcc makes for the library wattsplit_NAME, for tests/ptx to run.
+function(wattsplit_keep_ptx name)
+  if(WATTSPLIT_TESTS)
+    set(folder ${PROJECT_BINARY_DIR}/ptx/${name})
+    file(MAKE_DIRECTORY ${folder})
+    target_compile_options(wattsplit_${name} PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--keep;--keep-dir=${folder}>")
+  endif()
+endfunction()

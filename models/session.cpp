@@ -18,7 +18,8 @@ constexpr int kJobsPerGpu = 8;
 /// Batch scripts say how many in OMP_NUM_THREADS. Otherwise it is the cores that this process may run on.
 int allotted_cores() {
   const char* asked = std::getenv("OMP_NUM_THREADS");
-  if (const int count = asked != nullptr ? std::atoi(asked) : 0; count > 0) return count;
+  if (const long count = asked != nullptr ? std::strtol(asked, nullptr, 10) : 0; count > 0)
+    return static_cast<int>(count);
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
 }

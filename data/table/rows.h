@@ -47,7 +47,7 @@ class RowReader {
   /// The same, for a part of that cell.
   double number_in(std::string_view text, std::size_t column) {
     double value = 0;
-    const char mark = static_cast<char>(decimal_.value_or(DecimalMark{}));
+    const char mark = decimal_ ? static_cast<char>(*decimal_) : '\0';
     return parse_short_number(text, mark, value) ? value : parse_any_number(text, column);
   }
   /// Nothing until a cell has shown it.

@@ -33,7 +33,7 @@ class StampShortCut {
   /// Null unless the text is the remembered one with other minutes and seconds. The stamp lasts until the next call.
   const Stamp* recall(std::string_view text) {
     const std::size_t rest = minutes_at_ + length_;
-    if (length_ == 0 || text.size() != text_.size() || !same(text.data(), text_.data(), minutes_at_) ||
+    if (length_ == 0 || text.size() != text_.size() || !same(&text.front(), text_.data(), minutes_at_) ||
         !same(text.data() + rest, text_.data() + rest, text.size() - rest)) {
       return nullptr;
     }

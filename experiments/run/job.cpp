@@ -27,7 +27,7 @@ class Supervisor {
     try {
       Safetensors stored = Safetensors::read(file_);
       verify_checksum(stored);
-      earlier_seconds_ = std::atof(stored.metadata["seconds"].c_str());
+      earlier_seconds_ = std::strtod(stored.metadata["seconds"].c_str(), nullptr);
       checkpoint_ = std::move(stored);
     } catch (const InputError&) {
       control.console.say(fmt::format("note: {} is damaged, so {} is trained again", file_.string(), job.name));

@@ -23,7 +23,7 @@ Json& value_at(Json& json, std::string_view path) {
     path.remove_prefix(std::min(path.find_first_not_of(".[]", key.size()), path.size()));
     if (value->is_object() || key.empty() || !std::ranges::all_of(key, is_digit)) {
       value = &(*value)[key];
-    } else if (const double index = std::atof(key.c_str()); index <= static_cast<double>(value->size())) {
+    } else if (const double index = std::strtod(key.c_str(), nullptr); index <= static_cast<double>(value->size())) {
       value = &(*value)[static_cast<std::size_t>(index)];
     } else {
       throw InputError("the list has {} value(s), so the next is [{}]", value->size(), value->size());

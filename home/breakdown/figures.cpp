@@ -49,9 +49,9 @@ std::vector<Chart> panels_of(const Breakdown& breakdown, const Bins& bins, const
   std::vector<std::size_t> order = loads_by_size(breakdown);
   std::ranges::stable_partition(order, [&](std::size_t n) { return breakdown.loads[n].part == kAlwaysOn; });
   std::vector<Chart> panels{axes};
-  for (auto n = order.rbegin(); n != order.rend(); ++n) {
-    const LoadTotal& load = breakdown.loads[*n];
-    panels[0].series.push_back({label_of(load), bins.means(*n, factor, precision),
+  for (const std::size_t n : std::views::reverse(order)) {
+    const LoadTotal& load = breakdown.loads[n];
+    panels[0].series.push_back({label_of(load), bins.means(n, factor, precision),
                                 load.part == kOther ? Series::Style::reference : Series::Style::line});
   }
   if (!breakdown.has_solar()) return panels;

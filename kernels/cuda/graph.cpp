@@ -113,7 +113,7 @@ class Gpu : public PlannedDevice {
       if (launch.previous < 0) continue;
       const bool same_chain = launch.aside == launches[launch.previous].aside && launch.joins.empty();
       add_edge(graph, nodes[launch.previous], node,
-               gpu().generation >= 90 && same_chain && !std::getenv("WS_NO_PDL"));  // See await_inputs().
+               gpu().generation >= 90 && same_chain);  // See await_inputs().
     }
     cudaGraphExec_t executable = nullptr;
     check(cudaGraphInstantiate(&executable, graph, cudaGraphInstantiateFlagUseNodePriority));
@@ -129,9 +129,8 @@ class Gpu : public PlannedDevice {
   cudaGraphNode_t add_node(cudaGraph_t graph, const Launch& launch) const {
     check(cudaFuncSetAttribute(launch.function, cudaFuncAttributeMaxDynamicSharedMemorySize, gpu().shared_bytes));
     // Two kernels share a multiprocessor only if they agree on how much of its cache is shared memory.
-    if (!std::getenv("WS_NO_CARVE"))
-      check(cudaFuncSetAttribute(launch.function, cudaFuncAttributePreferredSharedMemoryCarveout,
-                                 cudaSharedmemCarveoutMaxShared));
+    check(cudaFuncSetAttribute(launch.function, cudaFuncAttributePreferredSharedMemoryCarveout,
+                               cudaSharedmemCarveoutMaxShared));
     void* argument = const_cast<std::byte*>(launch.argument.data());
     const cudaKernelNodeParams parameters{.func = const_cast<void*>(launch.function),
                                           .gridDim = dim3(launch.grid.x, launch.grid.y, launch.grid.z),

@@ -22,7 +22,7 @@ struct Layout {
   static constexpr int kBlockUnits = kUnits / Blocks;
   static constexpr int kThreads = (kBlockUnits * Lanes + kWarp - 1) / kWarp * kWarp;
   /// Promising 512 threads holds a thread to 128 registers, so that small LSTMs can share a multiprocessor.
-  static constexpr int kBound = kUnits <= 64 && Lanes == 4 ? 512 : kThreads;
+  static constexpr int kBound = kUnits <= 64 ? 512 : kThreads;
   static constexpr int kGates = 4 / Lanes;  ///< How many of its unit's gates a thread looks after.
   /// At 128 units R is as large as the register file, so a thread's quads past 49 go to shared memory. They are taken
   /// from its first row, which spreads their loads among the multiply-adds.
@@ -318,8 +318,6 @@ void launch_smallest(Plan& plan, Recurrence job, bool backward) {
 }  // namespace
 
 void recur_resident(Plan& plan, const Recurrence& job, bool backward) {
-  if (std::getenv("WS_TWO") && job.op.hidden <= 64)
-    return launch_smallest<Layout<2, 5>, Layout<2, 6>, Layout<2, 8>>(plan, job, backward);
   launch_smallest<Layout<4, 2>, Layout<4, 3>, Layout<4, 4>, Layout<4, 5>, Layout<4, 6>, Layout<2, 14>, Layout<2, 15>,
                   Layout<2, 16>, Layout<4, 12, 4>, Layout<4, 16, 4>>(plan, job, backward);
 }

@@ -34,9 +34,6 @@ void describe(Launch& launch, const PlannedProduct& product) {
   const char* form = kForms[static_cast<int>(op.transpose)];
   extend_name(launch, fmt::format("{} {}x{}x{}x{} in {}x{}x{}", form, op.groups, op.c.rows, op.c.columns, op.depth(),
                                   tiling.rows, tiling.columns, tiling.part_depth));
-  if (std::getenv("WS_VERBOSE"))
-    launch.name += fmt::format("[s{}{} w{}{}{} c{}]", tiling.shape, tiling.flipped ? "f" : "", tiling.warps_down,
-                               tiling.warps_across, tiling.warps_deep, tiling.chunk_depth);
   const WarpShape& shape = kWarpShapes[tiling.shape];
   launch.variants.insert({fmt::format("{} product, {} by {} pieces", kArithmetics[static_cast<int>(tiled.arithmetic)],
                                       shape.down, shape.across),

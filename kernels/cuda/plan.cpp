@@ -1,7 +1,6 @@
 #include "kernels/cuda/plan.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <utility>
 
 #include "kernels/operands.h"
@@ -15,7 +14,7 @@ double multiply_adds(const Matmul& op) { return 1.0 * op.c.size() * op.groups * 
 
 template <>
 void run(Plan& plan, const Matmul& op) {
-  plan.add(op, plan.arithmetic_for(op.precision));
+  plan.add(op);
 }
 
 template <>
@@ -66,11 +65,12 @@ void Plan::add_scalar(const PlannedStage& stage) {
 
 Arithmetic Plan::arithmetic_for(Precision precision) const {
   if (!gpu_.has_tensor_cores()) return Arithmetic::plain;
-  if (precision == Precision::float32) return Arithmetic::split;
+  if (precision == Precision::float32) return for_float32_;
   return precision == Precision::tf32 ? Arithmetic::tf32 : Arithmetic::bfloat16;
 }
 
-void Plan::add(const Matmul& op, Arithmetic arithmetic) {
+void Plan::add(const Matmul& op) {
+  const Arithmetic arithmetic = arithmetic_for(op.precision);
   if (op.deferred) return deferred_.emplace_back(op, arithmetic), void();
   PlannedProduct product{op, tile_product(op, gpu_, arithmetic, gpu_.multiprocessors, false)};
   Parts& parts = product.tiled.parts;
@@ -105,8 +105,7 @@ void Plan::launch_deferred() {
   std::vector<PlannedProduct> products;
   std::vector<Product> in_parts;
   for (const auto& [op, arithmetic] : std::exchange(deferred_, {})) {
-    const int share = std::max(4, static_cast<int>((std::getenv("WS_SHARE") ? std::atof(std::getenv("WS_SHARE")) : 1) *
-                                                   gpu_.multiprocessors * multiply_adds(op) / all_work));
+    const int share = std::max(4, static_cast<int>(gpu_.multiprocessors * multiply_adds(op) / all_work));
     Product& tiled = products.emplace_back(PlannedProduct{op, tile_product(op, gpu_, arithmetic, share, false)}).tiled;
     if (tiled.parts.count > 1) {
       tiled.parts.data = memory_.take(tiled.parts.count * tiled.parts.part_size());
@@ -119,7 +118,7 @@ void Plan::launch_deferred() {
 }
 
 void Plan::fork_deferred() {
-  if (deferred_.empty() || std::getenv("WS_NO_FORK")) return;
+  if (deferred_.empty()) return;
   launch_waiting();
   const int fork = last_;
   aside_ = true;

@@ -63,8 +63,11 @@ class Plan {
 
   /// These wait to see whether they can share a launch with their neighbours.
   void add(const PlannedStage& stage);
-  void add(const Matmul& op, Arithmetic arithmetic);
-  Arithmetic arithmetic_for(Precision precision) const;
+  void add(const Matmul& op);
+
+  /// From now on, float32 products are made like this where there are tensor cores. Split products are not the default,
+  /// since no GPU has yet shown them to be faster.
+  void make_float32_by(Arithmetic arithmetic) { for_float32_ = arithmetic; }
 
   /// Leaves the product in parts for the next launch to add up, and writes nothing to `op.c`, which only gives the
   /// shape.
@@ -83,6 +86,7 @@ class Plan {
   Arena& memory() { return memory_; }
 
  private:
+  Arithmetic arithmetic_for(Precision precision) const;
   void add_scalar(const PlannedStage& stage);
   void launch_waiting();
   void launch_deferred();
@@ -91,6 +95,7 @@ class Plan {
 
   Arena memory_;
   GpuTraits gpu_;
+  Arithmetic for_float32_ = Arithmetic::plain;
   std::vector<Launch> launches_;
   std::vector<PlannedPass> waiting_;
   std::vector<std::pair<Matmul, Arithmetic>> deferred_;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <vector>
 
 #include "kernels/cuda/product.h"
@@ -70,10 +69,6 @@ class Tiler {
         if (choose_chunks(tiling)) all.emplace_back(cycles(tiling), tiling);
       }
     });
-    if (const char* pick = std::getenv("WS_PICK")) {
-      std::ranges::sort(all, {}, &std::pair<double, Tiling>::first);
-      return all[std::min<std::size_t>(all.size() - 1, std::atoi(pick))].second;
-    }
     return std::ranges::min_element(all, {}, &std::pair<double, Tiling>::first)->second;
   }
 

@@ -25,12 +25,11 @@ void plan_products(Plan& plan, const Kernel& kernel) {
   for (int group = 0; group < op->groups; ++group) Climb(plan, one_group(*op, group));
 }
 
-/// The product that ships, held to one arithmetic.
+/// All as it ships, but with the products on tensor cores.
 template <Arithmetic How>
 void plan_arithmetic(Plan& plan, const Kernel& kernel) {
-  const auto* op = std::get_if<Matmul>(&kernel);
-  if (op == nullptr) return plan_as_shipped(plan, kernel);
-  plan.add(*op, plan.gpu().has_tensor_cores() ? How : Arithmetic::plain);
+  plan.make_float32_by(How);
+  plan_as_shipped(plan, kernel);
 }
 
 Rung rung(const char* ladder, const char* name, Planner planner, Precision precision = Precision::float32) {
@@ -44,8 +43,8 @@ std::vector<Rung> all_rungs() {
   return {rung("dense", "thread per output", plan_products<true, matmul_thread_per_output>),
           rung("dense", "shared tiles", plan_products<true, matmul_shared_tiles>),
           rung("dense", "register tiles", plan_products<true, matmul_register_tiles>),
-          rung("dense", "copies in flight", plan_arithmetic<Arithmetic::plain>),
-          rung("dense", "split products", plan_as_shipped),
+          rung("dense", "copies in flight", plan_as_shipped),
+          rung("dense", "split products", plan_arithmetic<Arithmetic::split>),
           rung("dense", "TF32", plan_arithmetic<Arithmetic::tf32>, Precision::tf32),
           rung("dense", "bfloat16", plan_arithmetic<Arithmetic::bfloat16>, Precision::bfloat16),
           rung("conv", "direct", plan_products<false, conv_direct>),

@@ -18,7 +18,7 @@ bool launched_as_rank() {
   return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"},
                              [](const char* name) {
                                const char* size = std::getenv(name);
-                               return size != nullptr && std::atoi(size) > 1;
+                               return size != nullptr && std::strtol(size, nullptr, 10) > 1;
                              });
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "kernels/ladders/ladders.h"
 #include "support/random.h"
 #include "tests/nn/cases.h"
 
@@ -15,7 +16,7 @@ bool rounds_to(const Device& device, const std::string& name, Precision precisio
   return name == "portable" ? precision == Precision::bfloat16 : name != "avx2" && device.offers(precision);
 }
 
-Case convolution(Shape x, int out, int taps, int dilation, Precision precision) {
+Case rounded_convolution(Shape x, int out, int taps, int dilation, Precision precision) {
   return {.name = fmt::format("{} to {}, {} taps, in {}", x.text(), out, taps, name_of(precision)),
           .inputs = {x, {taps, x.channels, out}, {1, 1, out}},
           .function = [=](Tape& tape,
@@ -27,9 +28,9 @@ Case convolution(Shape x, int out, int taps, int dilation, Precision precision) 
 TEST_P(Precisions, ProductsMatchTheReferenceWithOperandsRoundedAlike) {
   for (const Precision precision : {Precision::tf32, Precision::bfloat16}) {
     if (!rounds_to(*device, GetParam(), precision)) continue;
-    check_against_reference(
-        *device, {convolution({2, 33, 48}, 48, 3, 1, precision), convolution({3, 21, 33}, 47, 5, 3, precision),
-                  convolution({1, 20, 301}, 35, 1, 1, precision)});
+    check_against_reference(*device, {rounded_convolution({2, 33, 48}, 48, 3, 1, precision),
+                                      rounded_convolution({3, 21, 33}, 47, 5, 3, precision),
+                                      rounded_convolution({1, 20, 301}, 35, 1, 1, precision)});
   }
 }
 
@@ -46,7 +47,7 @@ TEST_P(Precisions, AnLstmStaysNearItsFloat32Values) {
 }
 
 // With all terms of one sign, a bias in the rounding would add up.
-TEST_P(Precisions, Float32KeepsSixDigitsOfADeepSum) {
+void expect_five_digits_of_a_deep_sum(Device& device) {
   constexpr int kRows = 16, kDepth = 4096, kColumns = 24;
   Random random(1);
   std::vector<float> a(kRows * kDepth), b(kDepth * kColumns), exact;
@@ -56,9 +57,16 @@ TEST_P(Precisions, Float32KeepsSixDigitsOfADeepSum) {
     for (int k = 0; k < kDepth; ++k) sum += double{a[n / kColumns * kDepth + k]} * b[k * kColumns + n % kColumns];
     exact.push_back(sum);
   }
-  Tape tape(*device, Tape::kInference);
+  Tape tape(device, Tape::kInference);
   const Tensor y = conv1d(tape, tape.constant({1, kRows, kDepth}, a), tape.constant({1, kDepth, kColumns}, b), {});
   EXPECT_TRUE(close(tape.read(y), exact, 5e-6));
+}
+
+TEST_P(Precisions, Float32AndSplitProductsKeepFiveDigitsOfADeepSum) {
+  expect_five_digits_of_a_deep_sum(*device);
+  if (GetParam() != "cuda" && GetParam() != "fibers") return;
+  const std::vector<Rung> rungs = GetParam() == "cuda" ? rungs_on_gpu() : rungs_on_fibers();
+  expect_five_digits_of_a_deep_sum(*std::ranges::find(rungs, "split products", &Rung::name)->open());
 }
 
 TEST(Rounding, KeepsTheBitsThatEachPrecisionHas) {

@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "kernels/fibers/fibers.h"
+#include "kernels/ladders/ladders.h"
 #include "tests/kernels/steps.h"
 
 namespace wattsplit {
@@ -61,14 +62,16 @@ StepCase dense(int multiprocessors, int rows, int inputs, int width, Precision p
           precision};
 }
 
+std::vector<StepCase> dense_cases(int multiprocessors, Precision precision) {
+  return {dense(multiprocessors, 64, 24, 40, precision), dense(multiprocessors, 32, 24, 48, precision),
+          dense(multiprocessors, 64, 128, 128, precision)};
+}
+
 std::vector<StepCase> all_cases(int multiprocessors) {
   std::vector cases{blocks(4, 8, 1, 4), blocks(3, 5, 1, 3), blocks(4, 8, 2, 1)};
   for (const int hidden : {32, 40, 64, 80, 96, 112, 120, 128, 192, 256, 260}) cases.push_back(recurrent(hidden));
-  for (const Precision precision : {Precision::float32, Precision::tf32, Precision::bfloat16}) {
-    cases.push_back(dense(multiprocessors, 64, 24, 40, precision));
-    cases.push_back(dense(multiprocessors, 32, 24, 48, precision));
-    cases.push_back(dense(multiprocessors, 64, 128, 128, precision));
-  }
+  for (const Precision precision : {Precision::float32, Precision::tf32, Precision::bfloat16})
+    cases.append_range(dense_cases(multiprocessors, precision));
   return cases;
 }
 
@@ -87,7 +90,7 @@ std::set<std::string> all_variants() {
                             "update by Adam",
                             "LSTM step",
                             "LSTM step backward"};
-  for (const char* arithmetic : {"split", "tf32", "bfloat16"}) {
+  for (const char* arithmetic : {"plain", "tf32", "bfloat16"}) {
     for (const char* shape : {"1 by 1", "1 by 3", "1 by 5", "2 by 4"})
       all.insert(fmt::format("{} product, {} pieces", arithmetic, shape));
   }
@@ -124,6 +127,15 @@ TEST_P(Variants, TakeTheSameStepsAsTheCpu) {
   for (const StepCase& test : all_cases(emulated ? 4 : 132)) {
     if (device->offers(test.precision))
       expect_the_same_steps(*device, test, test.precision == Precision::float32 ? 2e-4 : 3e-2);
+  }
+}
+
+TEST_P(Variants, AndSoDoSplitProducts) {
+  const std::vector<Rung> rungs = GetParam() == "cuda" ? rungs_on_gpu() : rungs_on_fibers();
+  const auto split = guarded(std::ranges::find(rungs, "split products", &Rung::name)->open());
+  const bool emulated = device->description().find("NVIDIA") == std::string::npos;
+  for (const StepCase& test : dense_cases(emulated ? 4 : 132, Precision::float32)) {
+    if (GetParam() != "turing") expect_the_same_steps(*split, test);
   }
 }
 

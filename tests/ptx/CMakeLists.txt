@@ -6,7 +6,7 @@ target_compile_options(ptx_runner PRIVATE $<$<CONFIG:Release>:-O2>)
 target_link_libraries(ptx_runner PUBLIC wattsplit::fibers fmt::fmt)
 
 add_executable(test_on_ptx runner_test.cpp)
-target_link_libraries(test_on_ptx PRIVATE ptx_runner test_steps GTest::gmock GTest::gtest_main)
+target_link_libraries(test_on_ptx PRIVATE ptx_runner test_cuda GTest::gmock GTest::gtest_main)
 target_compile_options(test_on_ptx PRIVATE $<$<CONFIG:Release>:-O1>)
 add_test(NAME ptx COMMAND test_on_ptx --gtest_brief=1 --gtest_filter=*/cuda:Runner.*)
 

@@ -147,7 +147,8 @@ class Team {
       if (decoded.kind == Kind::branch) warp.paths[instruction.target] |= taking;
       lanes &= ~taking;
     } else if (decoded.kind == Kind::meeting) {
-      if (taking != ~0U && (warp.met[at] |= taking) != ~0U) return lanes &= ~taking, at + 1;
+      warp.met[at] |= taking;
+      if (warp.met[at] != ~0U) return lanes &= ~taking, at + 1;
       warp.met.erase(at);
       lanes = ~0U;
       meet(warp, instruction);

@@ -23,7 +23,7 @@ using namespace wattsplit::ptx;
 
 int setting(const char* name, int otherwise) {
   const char* text = std::getenv(name);
-  return text != nullptr ? std::atoi(text) : otherwise;
+  return text != nullptr ? std::stoi(text) : otherwise;
 }
 
 struct Gpu {
@@ -39,8 +39,8 @@ struct Gpu {
   std::string error;
 
   Interpreter& kernel(const void* function) {
-    for (const auto& file : modules.empty() ? std::filesystem::directory_iterator(WATTSPLIT_PTX_FOLDER)
-                                            : std::filesystem::directory_iterator()) {
+    for (const auto& file : modules.empty() ? std::filesystem::recursive_directory_iterator(WATTSPLIT_PTX_FOLDER)
+                                            : std::filesystem::recursive_directory_iterator()) {
       if (file.path().extension() != ".ptx") continue;
       const std::string text = (std::stringstream() << std::ifstream(file.path()).rdbuf()).str();
       if (text.contains(fmt::format(".target sm_{}\n", generation))) modules.emplace_back(text);

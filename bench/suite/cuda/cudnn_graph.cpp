@@ -202,8 +202,6 @@ std::vector<Calls> graph_engines(Arena& memory, const GraphConvolution& convolut
       continue;
     }
   }
-  if (std::getenv("WS_VERBOSE"))
-    fmt::print(stderr, "graph engines {}: {}\n", static_cast<int>(convolution.direction), engines.size());
   return engines;
 } catch (const Declined&) {
   return {};

@@ -7,7 +7,8 @@ namespace wattsplit::bench {
 namespace {
 
 void enter_rung(int number, const Rung& rung) {
-  const auto takes = [ladder = rung.ladder](const Case& test) {
+  const auto takes = [ladder = rung.ladder, name = rung.name](const Case& test) {
+    if (name == "split products") return true;  // It could become the default, so it runs in every case.
     return test.kind == ladder && test.settings.value("taps", 0) != 1;  // One tap is a dense layer.
   };
   const auto prepare = [rung](Problem& problem) {
