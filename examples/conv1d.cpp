@@ -77,7 +77,7 @@ bool agree(const Answer& a, const Answer& b) {
   return agree(a.y, b.y, 1e-5F) && agree(a.dw, b.dw, 1e-5F) && agree(a.dx, b.dx, 1e-5F);
 }
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): an exception here is a failed check.
   const Problem small{4, 1, 1, 3, 1, 1, /*x=*/{1, 2, 3, 4}, /*w=*/{1, 0, -1}, /*dy=*/{5, 6, 7, 8}};
   const Answer answer = by_engine(small, /*show_windows=*/true);
   fmt::print("y  = {:3g}\ndw = {:3g}\ndx = {:3g}\n", fmt::join(answer.y, " "), fmt::join(answer.dw, " "),

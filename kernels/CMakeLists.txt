@@ -5,7 +5,8 @@ list(TRANSFORM ops REPLACE ".+" "reference/\\0.cpp" OUTPUT_VARIABLE reference_so
 list(TRANSFORM ops REPLACE ".+" "cpu/\\0.cpp" OUTPUT_VARIABLE cpu_sources)
 list(APPEND cpu_sources cpu/lstm_gradient.cpp cpu/matmul_transposed.cpp cpu/product.cpp)
 set(cuda_sources cuda/lstm.cu cuda/lstm_resident.cu cuda/lstm_stepwise.cu cuda/parts.cu cuda/pass.cu cuda/update.cu)
-set(planning_sources cuda/fusion.cpp cuda/pass_launch.cpp cuda/plan.cpp cuda/stages.cpp cuda/tiling.cpp)
+# plan.cpp dispatches to the ops of stages.cpp, and so must follow it.
+set(planning_sources cuda/fusion.cpp cuda/pass_launch.cpp cuda/stages.cpp cuda/tiling.cpp cuda/plan.cpp)
 
 wattsplit_library(kernels checked.cpp comparison.cpp device.cpp mirror.cpp operands.cpp
                   reference/backend.cpp ${reference_sources} cpu/backend.cpp cpu/team.cpp

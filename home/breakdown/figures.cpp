@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <ranges>
 
 #include "home/breakdown/wording.h"
 #include "support/statistics.h"

@@ -59,7 +59,7 @@ Splitter::Splitter(const Frame& frame, const household::HouseholdModels& models,
   require_readings(frame);
   meters_solar_ = !solar_.empty();
   const Seconds step = frame.grid.step;
-  if (step <= kHour && !(frame.counts_coarsely && step >= kQuarter)) find_large_loads(models, without, hardware);
+  if (step <= kHour && (!frame.counts_coarsely || step < kQuarter)) find_large_loads(models, without, hardware);
   if (meters_solar_) findings_[kSolar] = {true, 1};
   restore_solar();
   if (!sees_loads()) return;

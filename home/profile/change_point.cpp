@@ -54,7 +54,8 @@ class Fitter {
       return made;
     };
     line_ = regressor(0, std::identity());
-    for (double n = std::floor(lowest_balance / kBalanceStep) + 1; n * kBalanceStep < highest_balance; ++n) {
+    for (int n = static_cast<int>(std::floor(lowest_balance / kBalanceStep)) + 1; n * kBalanceStep < highest_balance;
+         ++n) {
       const double balance = n * kBalanceStep;
       if (balance <= kWarmestHeating)
         below_.push_back(regressor(balance, [=](double t) { return std::max(0.0, balance - t); }));

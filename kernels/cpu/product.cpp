@@ -156,7 +156,8 @@ Left paired(const Left& a, int rows, int skipped) {
   const bool transposed = a.depth_stride != 1;
   const int stride = padded(transposed ? rows : pairs + kLanes);
   buffer.resize(std::max<std::size_t>(buffer.size(), int64_t{stride} * (transposed ? pairs : rows) + 16));
-  float* const out = buffer.data() + (-reinterpret_cast<uintptr_t>(buffer.data()) % 64) / sizeof(float);
+  const std::size_t to_cache_line = -reinterpret_cast<uintptr_t>(buffer.data()) % 64 / 4;
+  float* const out = buffer.data() + to_cache_line;
   for (int pair = 0; transposed && pair < pairs; ++pair) {
     const int k = 2 * pair - skipped;
     for_each_vector(rows, [&, first = a.data + k * a.depth_stride, apart = a.depth_stride](int i, int count) {

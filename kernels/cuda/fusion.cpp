@@ -1,6 +1,7 @@
 #include "kernels/cuda/fusion.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "kernels/operands.h"
 
@@ -53,10 +54,10 @@ std::vector<Access> accesses_of(const PlannedProduct& product, const std::option
 /// Going back from the product, a stage whose result is wanted with a halo wants its own inputs with one.
 void spread_halo(std::vector<PlannedStage>& stages, const Access& input) {
   std::vector<Access> wanted{input};
-  for (auto stage = stages.rbegin(); stage != stages.rend(); ++stage) {
+  for (PlannedStage& stage : std::views::reverse(stages)) {
     const auto feeds = [&](const Access& access) { return access.repeatable && conflict(std::vector{access}, wanted); };
-    if (std::ranges::none_of(stage->accesses, feeds)) continue;
-    for (Access& access : stage->accesses) {
+    if (std::ranges::none_of(stage.accesses, feeds)) continue;
+    for (Access& access : stage.accesses) {
       access.with_halo = access.repeatable || (access.by_rows && !access.writes);
       if (access.with_halo && !access.writes) wanted.push_back(access);
     }

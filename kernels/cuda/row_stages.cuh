@@ -157,7 +157,7 @@ class GradientInputs {
   ColumnStatistics<Run> statistics;
 
  private:
-  typename Sweep<Run>::Columns dy_, x_, y_;
+  Sweep<Run>::Columns dy_, x_, y_;
   bool relu_;
 };
 

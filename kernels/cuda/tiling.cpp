@@ -6,15 +6,15 @@
 #include <cmath>
 #include <vector>
 
-#include "kernels/cuda/product.h"
+#include "kernels/cuda/pass.h"
 
 namespace wattsplit::cuda {
 namespace {
 
 constexpr int kWarps = kPassThreads / kWarp;
 constexpr int kMostParts = 128;
-/// What a pass keeps in shared memory besides its product.
-constexpr int kReservedBytes = 18 << 10;
+/// What a pass may keep in shared memory besides its product's tiles.
+constexpr int kReservedBytes = sizeof(Product) + kMostStages * sizeof(Stage);
 
 bool in_quads(const Windows& windows) {
   return quad_aligned(windows.data, windows.row_stride) && windows.group_stride % 4 == 0 && windows.channels % 4 == 0;
@@ -58,7 +58,8 @@ class Tiler {
         multiprocessors_(multiprocessors),
         in_parts_(in_parts),
         // Where there is room, two blocks share a multiprocessor, so that one launch can start under another.
-        most_floats_((std::max(gpu.shared_bytes / 2, std::min(gpu.shared_bytes, 64 << 10)) - kReservedBytes) / 4) {}
+        most_floats_((std::max(gpu.shared_bytes / 2 - 1024, std::min(gpu.shared_bytes, 64 << 10)) - kReservedBytes) /
+                     4) {}
 
   Tiling quickest() const {
     std::vector<std::pair<double, Tiling>> all;
