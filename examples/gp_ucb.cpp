@@ -75,7 +75,7 @@ double search_as_shipped(uint64_t seed) {
   return search.best().value().point[0];
 }
 
-int main() {
+int main() {  // NOLINT(bugprone-exception-escape): an exception here is a failed check.
   show_beliefs(0.1, 0.3);
 
   fmt::print("\n");

@@ -184,7 +184,7 @@ struct Series {
 /// Its ASCII letters and digits in lower case, and the signs that tell "A+" from "A-".
 std::string spelling_of(std::string_view name) {
   std::string kept = lower_case(name);
-  std::erase_if(kept, [](char c) { return !(c >= 'a' && c <= 'z') && !is_digit(c) && c != '+' && c != '-'; });
+  std::erase_if(kept, [](char c) { return (c < 'a' || c > 'z') && !is_digit(c) && c != '+' && c != '-'; });
   return kept;
 }
 

@@ -27,7 +27,7 @@ class Block {
     const std::size_t most_rows = end / (last + 7) + 1;
     if (capacity_ < most_rows) reserve(form, most_rows);
     separator_ = layout.separator;
-    const char mark = static_cast<char>(form.decimal.value_or(DecimalMark{}));
+    const char mark = form.decimal ? static_cast<char>(*form.decimal) : '\0';
     const bool may_start_with_letter = layout.contents[0] == Content::text;  // Otherwise it may be a row of totals.
     const char *at = text.data(), *row_start = at;
     std::size_t row = 0;
@@ -41,8 +41,8 @@ class Block {
         at = *at == layout.separator ? at + 1 : nullptr;
       }
       if (at != nullptr && *at == '\r') ++at;
-      if (at == nullptr || *at++ != '\n') break;
-      row_start = at;
+      if (at == nullptr || *at != '\n') break;
+      row_start = ++at;
     }
     rows_ = row;
     parsed_bytes_ = row_start - text.data();

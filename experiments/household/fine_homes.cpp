@@ -49,11 +49,12 @@ Appliance replaying(const FineHomes::Runs& real, Load load, const Scene& scene, 
   return [=, &real](Trace& trace, double begin, Random& run) {
     constexpr double kMostMotorWatts = 500;
     const Column& watts = real.runs[run.below(std::ssize(real.runs))];
-    double time = std::floor(begin), pace = 1;
-    for (double position = 0; position < static_cast<double>(watts.size()); position += pace) {
+    double time = std::floor(begin), pace = 1, position = 0;
+    while (position < static_cast<double>(watts.size())) {
       if (is_long && run.chance(0.08)) pace = usual_pace * run.log_uniform(0.75, 1.35);
       const double power = watts[static_cast<std::size_t>(position)];
       time = trace.add(time, 1, gain * power * (power < kMostMotorWatts ? motor_gain : element_gain));
+      position += pace;
     }
     return time;
   };

@@ -43,7 +43,8 @@ Column means_over(const Column& column, const Grid& grid, Seconds step, double s
     for (Seconds time = static_cast<Seconds>(n) * step, end = time + step; time < end;) {
       const Seconds next = std::min(end, end_of_row);
       sum.add(column[row], static_cast<double>(next - time));
-      if ((time = next) == end_of_row) ++row, end_of_row += grid.step;
+      time = next;
+      if (time == end_of_row) ++row, end_of_row += grid.step;
     }
     means[n] = static_cast<float>(sum.mean(share * static_cast<double>(step)));
   }

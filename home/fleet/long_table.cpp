@@ -111,7 +111,8 @@ std::vector<Json> LongTable::sort_into(const fs::path& scratch, const std::funct
     append_row(part.text, rows.cells());
     part.lines.push_back(static_cast<uint32_t>(rows.line()));
     pile->second.checksum += TextHash()(std::string_view(part.text).substr(start));
-    if ((held += part.text.size() - start + sizeof(uint32_t)) > most_held) spill(), held = 0;
+    held += part.text.size() - start + sizeof(uint32_t);
+    if (held > most_held) spill(), held = 0;
     if (++count % (1 << 18) == 0) progress(count);
   }
   spill();
