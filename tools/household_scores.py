@@ -3,11 +3,13 @@
 import json
 import re
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 APPLIANCES = ["kettle", "fridge", "microwave", "washer", "dishwasher", "dryer", "shower"]
@@ -115,9 +117,12 @@ class Scorer:
         with tempfile.TemporaryDirectory() as scratch:
             meter, steps = Path(scratch) / "meter.csv", Path(scratch) / "steps.csv"
             shown = home.readings.filter(["mains", "temperature_c"])
-            shown.set_axis(pd.DatetimeIndex(shown.index).as_unit("s").astype("int64")).to_csv(meter)
+            stamps = np.datetime_as_string(shown.index.to_numpy("datetime64[s]"), timezone="UTC")
+            shown.set_axis(pd.Index(stamps, name="time")).to_csv(meter)
             options: list[str | Path] = ["--timezone", home.timezone, "--models", self.work / fold, "--out", steps]
-            done = subprocess.run([self.program, "profile", meter, *options, "--json"], capture_output=True, check=True)
+            done = subprocess.run([self.program, "profile", meter, *options, "--json"], capture_output=True, text=True)
+            if done.returncode != 0:
+                sys.exit(f"{home.name}: {done.stderr}")
             estimate = read_table(steps).reindex(index=shown.index, columns=home.loads).fillna(0)
         result = json.loads(done.stdout)
         for load in home.loads + home.absent:
