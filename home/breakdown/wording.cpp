@@ -97,7 +97,7 @@ std::string headline(const Breakdown& breakdown) {
                                  load.present < 0.9 ? "probably " : "", shares.empty() ? "went " : "",
                                  kPhrases[load.part]));
   }
-  const std::string used = fmt::format("{}{} kWh", whole.high > 0 ? "about " : "", figure(whole.kwh, whole));
+  const std::string used = fmt::format("{}{} kWh", whole.high > 0 ? "roughly " : "", figure(whole.kwh, whole));
   std::string text = shares.empty()
                          ? fmt::format("This home used {}.", used)
                          : fmt::format("Of the {} that this home used, about {}.", used, listed(shares, "and"));

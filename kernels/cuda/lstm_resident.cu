@@ -92,6 +92,8 @@ struct Exchange {
     if constexpr (L::kBlocks == 1) return store_if(active && block == 0, place, value);
     if (active) store_in_block(block, &place, value);
   }
+  /// In a cluster a step's loads follow that announcement, so a thread must not repeat those of the last unit.
+  __device__ static bool loads(bool active) { return L::kBlocks == 1 || active; }
   __device__ static void announce() {
     if constexpr (L::kBlocks > 1) arrive_in_cluster();
   }
@@ -199,7 +201,8 @@ __global__ void __launch_bounds__(L::kBound, 1) forward_kernel(Recurrence job) {
   Walk cells(job.cells, first_row, group * job.cell_width() + first_gate * hidden + unit, direction);
   Walk y(op.y, first_row, group * hidden + unit, direction);
   const auto load = [&](int ahead) {
-    Floats<L::kGates> z;
+    Floats<L::kGates> z{};
+    if (!Exchange<L>::loads(active)) return z;
 #pragma unroll
     for (int n = 0; n < L::kGates; ++n) z.at[n] = cells.at(n * hidden, ahead);
     return z;
@@ -265,6 +268,7 @@ __global__ void __launch_bounds__(L::kBound, 1) backward_kernel(Recurrence job) 
     float dy, forget, cell_slope, slopes[L::kGates];
   };
   const auto load = [&](int ahead) {
+    if (!Exchange<L>::loads(active)) return Loaded{};
     Loaded loaded{dy.at(0, ahead), cells.at(to_forget_gate, ahead), cells.at(to_forget_gate + hidden, ahead)};
 #pragma unroll
     for (int n = 0; n < L::kGates; ++n) loaded.slopes[n] = cells.at(n * hidden, ahead);

@@ -89,7 +89,9 @@ class BareFiles(MinuteModel):
             with self.subTest(causes):
                 self.write("mine.csv", columns, rows)
                 self.assert_refused(self.predict("mine.csv", status=2), *causes)
-        self.assert_refused(self.wattsplit("predict", "no-such", "meter.csv", status=2), "no shipped model")
+        self.assert_refused(
+            self.wattsplit("predict", "no-such", "meter.csv", status=2), "the shipped model is uk-homes"
+        )
 
     def test_a_coarse_stretch_is_left_blank(self):
         self.write(

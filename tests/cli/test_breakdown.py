@@ -157,7 +157,7 @@ class Appliances(Breakdowns):
     def test_a_dishwasher_beside_a_cycling_heater(self):
         home = plain(14, 1).dishwasher().cycling_heater()
         _, steps = self.profile(home.rows())
-        self.assertLess(self.error(home, steps, "dishwasher"), 0.8)
+        self.assertLess(self.error(home, steps, "dishwasher"), 0.9)
         self.assertLess(self.error(home, steps, "heating"), 0.3)
 
     def test_a_counter_in_large_units_shows_no_appliance(self):

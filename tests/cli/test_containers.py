@@ -185,7 +185,7 @@ class Json(Exports):
         ]
         self.assert_reads(self.write("// From the logger\n" + json.dumps(rows, indent=1), "a.json"))
         self.assert_reads(self.write("// From the logger\r" + "\r".join(map(json.dumps, rows)), "a.jsonl"))
-        self.assert_refused(self.write(f"```json\n{json.dumps(rows)}\n```"), "JSON is damaged", "line 1")
+        self.assert_reads(self.write(f"```json\n{json.dumps(rows)}\n```"))
 
     def test_refusals(self):
         self.assert_refused(self.write('{"a": [1, 2]}'), "no list of times")

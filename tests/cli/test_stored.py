@@ -55,7 +55,7 @@ class StoredModels(Stored):
         write_csv(self.folder / "day.csv", day_with_all_five_loads())
         loads = json.loads(self.wattsplit("predict", "uk-homes", "day.csv", "--out", "p.csv", "--json").stdout)["loads"]
         self.assertGreater(min(load["kwh"] for load in loads.values()), 0.005)
-        self.assert_ends_with("p.csv", SECOND / "uk-homes.csv")
+        self.assert_ends_with("p.csv", STORED.parent / "uk-homes.csv")  # It changes only with the shipped weights.
 
 
 class StoredFolders(Stored):

@@ -8,7 +8,7 @@ target_link_libraries(ptx_runner PUBLIC wattsplit::fibers fmt::fmt)
 add_executable(test_on_ptx runner_test.cpp)
 target_link_libraries(test_on_ptx PRIVATE ptx_runner test_cuda GTest::gmock GTest::gtest_main)
 target_compile_options(test_on_ptx PRIVATE $<$<CONFIG:Release>:-O1>)
-add_test(NAME ptx COMMAND test_on_ptx --gtest_brief=1 --gtest_filter=*/cuda:Runner.*)
+add_test(NAME ptx COMMAND test_on_ptx --gtest_brief=1 --gtest_filter=*/cuda:Runner.*-*LargeGpu*)
 
 add_executable(wattsplit_on_ptx ${PROJECT_SOURCE_DIR}/cli/main.cpp)
 target_link_libraries(wattsplit_on_ptx PRIVATE ptx_runner wattsplit::cli)

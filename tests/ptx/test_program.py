@@ -11,7 +11,8 @@ class OnAGpu(Workspace):
         self.write_spec()
         done = self.wattsplit("run", "spec.json", "--device", device, "--out", device)
         self.assertNotIn("disagrees", done.stderr)
-        return self.json(f"{device}/metrics.json")["results"][0]
+        metrics = self.json(f"{device}/metrics.json")
+        return metrics["results"][0] | metrics["provenance"]
 
     def assert_like_the_cpu(self):
         on_gpu, on_cpu = self.result("cuda"), self.result("cpu")
