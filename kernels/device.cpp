@@ -14,14 +14,19 @@ constexpr std::size_t kHugePage = 2 << 20;
 }  // namespace
 
 std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
-  // A step sweeps tens of megabytes, far more than the TLB covers in small pages.
-  const std::size_t alignment = bytes >= kHugePage / 4 ? kHugePage : 64;
-  void* memory = std::aligned_alloc(alignment, round_up(bytes, alignment));
-  if (memory == nullptr) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-  if (alignment == kHugePage) madvise(memory, round_up(bytes, alignment), MADV_HUGEPAGE);
-#endif
-  return {memory, std::free};
+  if (bytes < kHugePage / 4) {
+    void* memory = std::aligned_alloc(64, round_up(bytes, 64));
+    if (memory == nullptr) throw std::bad_alloc();
+    return {memory, std::free};
+  }
+  // A step sweeps tens of megabytes, far more than the TLB covers in small pages. They are mapped directly, since so
+  // large an alignment leaves holes in the heap, which grow with each network that came and went.
+  const std::size_t used = round_up(bytes, kHugePage), mapped = used + kHugePage;
+  void* mapping = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  void* memory = static_cast<std::byte*>(mapping) + -reinterpret_cast<uintptr_t>(mapping) % kHugePage;
+  madvise(memory, used, MADV_HUGEPAGE);
+  return {memory, [=](void*) { munmap(mapping, mapped); }};
 }
 
 std::shared_ptr<void> Device::allocate(std::size_t bytes) { return allocate_on_host(bytes); }

@@ -8,7 +8,7 @@
 namespace wattsplit::home {
 namespace {
 
-constexpr int64_t kRowsAtOnce = 1 << 18;
+constexpr int64_t kRowsAtOnce = 1 << 17;
 
 /// Some rows of `use` as a model's input. A gap holds the reading before it, as it does for `predict`.
 Inputs inputs_of(const Column& use, const Grid& grid, const Rows& rows) {
@@ -23,12 +23,18 @@ Inputs inputs_of(const Column& use, const Grid& grid, const Rows& rows) {
 
 }  // namespace
 
+void ApplianceEstimate::set_watts(std::size_t row, std::size_t output, float watts) {
+  uint32_t& hour = hour_of_[row / kMinutes * kOutputs + output];
+  if (hour == 0) hour = hours_.size(), hours_.emplace_back();
+  hours_[hour][row % kMinutes] = static_cast<uint16_t>(std::lround(watts));
+}
+
 // Each step's estimate is the chance that the appliance is on, times its power. Over the record, the mean of that
 // chance, weighted by energy, says how sure the network was of what it found. A machine that is really there gives
 // sure runs, and one that is made of other loads' scraps does not.
 ApplianceEstimate::ApplianceEstimate(const GatedModel& model, const Column& use, const Grid& grid,
                                      const Hardware& hardware)
-    : watts_(use.size() * kOutputs) {
+    : hour_of_(ceil_div(use.size(), kMinutes) * kOutputs) {
   const Reach reach = model.reach().value_or(Reach());
   const auto all = static_cast<int64_t>(use.size());
   const double kwh_per_watt = static_cast<double>(grid.step) / kJoulesPerKwh;
@@ -40,7 +46,7 @@ ApplianceEstimate::ApplianceEstimate(const GatedModel& model, const Column& use,
     for (std::size_t n = 0; n < found.values.size(); ++n) {
       if (found.values[n] < 0.5F || std::isnan(use[first + n / kOutputs])) continue;
       const float watts = std::min(found.values[n], 65535.0F), chance = 1 / (1 + std::exp(-logits.values[n]));
-      watts_[first * kOutputs + n] = static_cast<uint16_t>(std::lround(watts));
+      set_watts(first + n / kOutputs, n % kOutputs, watts);
       evidence_[n % kOutputs].kwh += watts * kwh_per_watt;
       evidence_[n % kOutputs].doubt_kwh += (1 - chance) * watts * kwh_per_watt;
     }

@@ -2,6 +2,8 @@
 
 // What the network of appliances finds in a record by the minute.
 
+#include <deque>
+
 #include "models/household/household_models.h"
 
 namespace wattsplit::home {
@@ -15,13 +17,21 @@ class ApplianceEstimate {
   ApplianceEstimate(const GatedModel& model, const Column& use, const Grid& grid, const Hardware& hardware);
 
   /// Supposing that the home has that appliance.
-  float watts(std::size_t row, std::size_t output) const { return watts_[row * kOutputs + output]; }
+  float watts(std::size_t row, std::size_t output) const {
+    return hours_[hour_of_[row / kMinutes * kOutputs + output]][row % kMinutes];
+  }
   const household::Evidence& evidence(std::size_t output) const { return evidence_[output]; }
 
  private:
   static constexpr std::size_t kOutputs = kLargeLoadsSum + 1;
 
-  std::vector<uint16_t> watts_;  ///< Whole watts, so that ten years fit in 84 MB.
+  static constexpr std::size_t kMinutes = 60;
+
+  void set_watts(std::size_t row, std::size_t output, float watts);
+
+  // Most appliances are off in most hours, and all those hours share the first entry.
+  std::deque<std::array<uint16_t, kMinutes>> hours_{1};  ///< In whole watts.
+  std::vector<uint32_t> hour_of_;                        ///< [hour of the record, output]
   std::array<household::Evidence, kOutputs> evidence_{};
 };
 

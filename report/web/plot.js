@@ -77,7 +77,9 @@ class Plot {
     this.tools.hidden = !this.zoom.range;
     if (this.graph) return this.graph.updateOptions(view);
     chart.logarithmic &&= !chart.series.some((one) => one.values.some((value) => value <= 0));
-    const rows = chart.x.map((x, n) => [this.position(x), ...chart.series.map((one) => one.values[n])]);
+    // Stacked steps would be drawn as a ramp across a gap, so there they have no height.
+    const height = (value) => (this.stepped() ? value || 0 : value);
+    const rows = chart.x.map((x, n) => [this.position(x), ...chart.series.map((one) => height(one.values[n]))]);
     if (this.stepped()) rows.push([this.fullRange()[1], ...rows.at(-1).slice(1)]); // The last step needs an end.
     this.graph = new Dygraph(this.area, rows, { ...this.options(), ...view });
   }
