@@ -43,7 +43,7 @@ endfunction()
 # wattsplit_embed(TARGET FILE FUNCTION) compiles FILE into TARGET as `std::string_view wattsplit::FUNCTION()`. A
 # fourth argument names a namespace within wattsplit for it.
 function(wattsplit_embed target file function)
-  string(JOIN :: namespace wattsplit ${ARGN})
+  string(JOIN "::inline " namespace wattsplit ${ARGN})
   cmake_path(ABSOLUTE_PATH file OUTPUT_VARIABLE path)
   file(READ ${path} text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
