@@ -73,7 +73,8 @@ Difference compare(Device& device, Mirror& mirror, const View& view) {
 /// count as no less than a thousandth of the others'.
 double worst_of(std::vector<Difference> differences) {
   double largest_square = 0, worst = 0;
-  for (const Difference& one : differences) largest_square = std::max(largest_square, one.size / std::max(one.count, 1.0));
+  for (const Difference& one : differences)
+    largest_square = std::max(largest_square, one.size / std::max(one.count, 1.0));
   for (Difference& one : differences) {
     one.size += 1e-6 * largest_square * one.count;
     worst = std::isnan(one.relative()) ? INFINITY : std::max(worst, one.relative());
@@ -98,7 +99,8 @@ std::optional<std::string> compare_results(Device& device, Mirror& mirror, std::
     overwritten.append_range(operands.private_results);
     const double error = worst_of(differences);
     if (error > (n < first_gradient ? tolerances.forward : tolerances.backward))
-      first_fault = fmt::format("the result of kernel {} of {} is off by {:.1e} of its size", n + 1, kernels.size(), error);
+      first_fault =
+          fmt::format("the result of kernel {} of {} is off by {:.1e} of its size", n + 1, kernels.size(), error);
   }
   return first_fault;
 }
